@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from portcast.errors import exit_on_error, say
+from portcast.errors import InputError, exit_on_error, say
 from portcast.profiler.oracle.check import LANGUAGES, Outcome, check_loops, write_program
 from portcast.profiler.oracle.generator import generate
 
@@ -40,7 +40,10 @@ options = parser.parse_args()
 numbers = range(options.first, options.first + options.loops)
 
 if options.write:
-    options.write.mkdir(parents=True, exist_ok=True)
+    with exit_on_error():
+        if options.write.exists() and (not options.write.is_dir() or any(options.write.iterdir())):
+            raise InputError(f"{options.write} is a file or holds files. Name a new or empty folder.")
+        options.write.mkdir(parents=True, exist_ok=True)
     write_program(
         list(map(generate, numbers)), language_of(options.first), options.write, is_warm(options.first)
     )

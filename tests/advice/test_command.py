@@ -81,7 +81,7 @@ def test_from_a_build_to_advice(portcast):
         (["--size", "100"], "needs its problem size"),
         (["--assume-parallel", "a.c"], "takes FILE:LINE"),
         (["--assume-parallel", "a.c:13"], r"no loop of the profile starts at a.c:13 \(it has src/a.c:12"),
-        (["--html", "p.json"], "one of the profiles"),
+        (["--html", "p.json"], "not a page of advice"),
         (["--build", "exit 1", "--size", "9"], "needs saved profiles"),
         (["missing.json"], "cannot read missing.json"),
     ],

@@ -45,7 +45,7 @@ def test_the_command_explains_a_table(portcast, solver_runs, tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["none.csv"], "cannot read"), (["runs.csv", "--html", "./runs.csv"], "overwrite")],
+    [(["none.csv"], "cannot read"), (["runs.csv", "--html", "./runs.csv"], "not a page of a fit")],
 )
 def test_bad_usage_exits_with_2(portcast, tmp_path, arguments, cause):
     done = portcast("fit", *arguments, "--target", "time", cwd=tmp_path)

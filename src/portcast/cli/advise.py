@@ -69,16 +69,15 @@ def command(
 ) -> None:
     """Say whether a port pays: which loops, on which device, and how much faster the whole run will be."""
     from portcast.advice.advisor import Advisor, Question
-    from portcast.files import write_file
+    from portcast.outputs import claim_output, write_output
     from portcast.profile.format import read_profile
+    from portcast.report.page_outputs import ADVICE_PAGE
 
+    if html:
+        claim_output(html, ADVICE_PAGE)
     question = Question(target_speedup, size, assume_parallel or (), anchor, ranks_per_gpu)
     names = [name for given in device or () for name in given.split(",")]
     advisor = Advisor(program_settings(configfile), names, baseline, gpu_aware_mpi)
-    if html and (
-        html.is_dir() or (build is None and html.resolve() in (Path(one).resolve() for one in arguments))
-    ):
-        raise InputError(f"--html must name the page to write, and {html} is a folder or one of the profiles")
     if build is None:
         if len(arguments) > MOST_PROFILES:
             raise InputError(f"{len(arguments)} profiles are more than the limit of {MOST_PROFILES}")
@@ -101,7 +100,7 @@ def command(
     if html:
         from portcast.advice.page import page
 
-        write_file(html, page(advice, advisor.devices))
+        write_output(html, page(advice, advisor.devices), ADVICE_PAGE)
 
 
 def program_settings(configfile: Path | None) -> "Config":

@@ -9,7 +9,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from portcast.errors import InputError
-from portcast.files import write_file
+from portcast.outputs import claim_output, write_output
+from portcast.report.page_outputs import FIT_PAGE
 
 MOST_SUGGESTIONS = 500
 
@@ -66,10 +67,8 @@ def command(
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write a page with figures.")] = None,
 ) -> None:
     """Model your own runs: what matters, the best setting, the scaling law, and what to run next."""
-    if html and html.is_dir():
-        raise InputError(f"--html {html} is a folder: name a file")
-    if html and html.resolve() in [path.resolve() for path in (table, predict, among) if path]:
-        raise InputError(f"--html {html} would overwrite a table: name another file")
+    if html:
+        claim_output(html, FIT_PAGE)
     if (goal or among) and not suggest:
         raise InputError("--goal and --among need --suggest N")
 
@@ -103,4 +102,4 @@ def command(
         fit = fit_runs(runs, to_predict, maximize=maximize, wanted=wanted)
     print(json.dumps(fit.summary, indent=1, allow_nan=False) if as_json else as_text(fit))
     if html:
-        write_file(html, as_page(fit, table.name))
+        write_output(html, as_page(fit, table.name), FIT_PAGE)

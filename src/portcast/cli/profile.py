@@ -71,11 +71,13 @@ def command(
     from rich.console import Console
     from rich.table import Table
 
+    from portcast.outputs import claim_output
     from portcast.profile.format import write_profile
+    from portcast.profile.output import PROFILE_OUTPUT
 
-    if output.is_dir():
-        raise InputError(f"-o must name a file, and {output} is a folder")
+    claim_output(output, PROFILE_OUTPUT)
     profile = profile_program(build, program, source, timeout, size, all_loops, exit_status)
+    claim_output(output, PROFILE_OUTPUT)  # it may have changed during the runs
     write_profile(profile, output)
     table = Table("Loop", "Time", "Verdict", "Evidence", box=None, pad_edge=False)
     table.columns[0].overflow = "fold"

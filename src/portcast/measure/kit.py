@@ -1,10 +1,7 @@
 """The kit: the suite's sources, a plan and the runner, which need only a shell, make and a compiler."""
 
-import gzip
 import hashlib
-import io
 import shlex
-import tarfile
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -20,7 +17,6 @@ from portcast.measure.plan import benchmarks_to_time, plan_cases, plan_text
 from portcast.suite.catalogue import BENCHMARKS, LAYER, Benchmark
 
 RUNNER = Path(__file__).with_name("runner")
-_ARCHIVE_DATE = 1_600_000_000  # fixed, so that equal kits are equal files
 
 Files = dict[str, bytes]
 
@@ -109,15 +105,3 @@ def _sources(benchmarks: Sequence[Benchmark]) -> Files:
 def lay_out(files: Files, folder: Path) -> None:
     for name, content in files.items():
         write_file(folder / name, content)
-
-
-def archive(files: Files) -> bytes:
-    """The kit as a `.tar.gz` that unpacks into the current folder."""
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as tar:
-        for name, content in sorted(files.items()):
-            entry = tarfile.TarInfo(name)
-            entry.size, entry.mtime = len(content), _ARCHIVE_DATE
-            entry.mode = 0o755 if name == "run.sh" else 0o644
-            tar.addfile(entry, io.BytesIO(content))
-    return gzip.compress(buffer.getvalue(), mtime=0)

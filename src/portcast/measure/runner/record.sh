@@ -7,7 +7,7 @@ json_text() {
 }
 
 open_records() {
-    if [ -s "$out" ] && [ "$(head -c 1 "$out")" != '{' ] || grep -q -s '^{"[^f]' "$out"; then
+    if [ -s "$out" ] && [ "$(head -c 1 "$out")" != '{' ] || grep -q -s -e '^{"[^f]' -e '^  *"' "$out"; then
         stop 2 "$out holds something other than portcast's records. Name another file."
     fi
     touch "$out" && [ -f "$out" ] || stop 2 "cannot write to $out"
