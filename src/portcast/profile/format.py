@@ -312,6 +312,18 @@ class SourceFile(Record):
     macros: list[tuple[Count, str]] = []  # each `#define` and `#undef` that took effect, with its line
 
 
+class StaticLocal(Record):
+    """A large local variable of Fortran that is in static storage, and has no initial value."""
+
+    name: str
+    file: str
+    line: Count
+    bytes: Count
+    procedure_file: str  # another than `file` if the declaration is included
+    procedure_line: Count
+    equivalenced: list[str] = []  # the other variables that share those bytes
+
+
 class Profile(Record):
     format: int
     cpu_seconds: Annotated[float, Field(gt=0)]  # on one core; summed over processes
@@ -335,6 +347,7 @@ class Profile(Record):
     command: list[str] = []
     build: str = ""
     sources: list[SourceFile] = []
+    static_locals: list[StaticLocal] = []
     compiler: str = ""
     cost: dict[str, Amount] = {}  # seconds and peak bytes of the passes
     warnings: list[str] = []

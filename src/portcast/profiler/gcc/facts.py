@@ -254,7 +254,7 @@ class Facts:
     def __init__(self, folder: Path, tree: Path) -> None:
         self._tree = tree
         self._parsed: dict[int, Function] = {}
-        lines = (line for path in folder.iterdir() for line in path.read_bytes().splitlines())
+        lines = (line for path in folder.glob("*.jsonl") for line in path.read_bytes().splitlines())
         self._lines = {int(line.rpartition(b":")[2].rstrip(b"}")): line for line in lines}  # the id is last
 
     def __getitem__(self, function_id: int) -> Function:

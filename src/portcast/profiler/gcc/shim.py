@@ -18,6 +18,7 @@ PROGRAMS = ("cc1", "cc1plus", "f951", "lto1", "collect2")
 _PROBE = re.compile(r"CMakeTmp|CMakeScratch|CompilerId|CMakeFiles/FindOpenMP|\bconftest\b|meson-private")
 _HIDES_SOURCE = re.compile(r"-gsplit-dwarf|-gtoggle|-f(debug|file)-prefix-map=.*")
 _HIDES_LOOPS = re.compile(r"-O.*|-fno-inline.*|-flto.*|-ftree-parallelize-loops=.*|-fopenacc|-fopenmp-simd")
+_PLACES_LOCALS = re.compile(r"-fno-automatic|-fmax-stack-var-size=.*")
 _SANITIZER = re.compile(r"-fsanitize=.*|-l(a|hwa|l|t|ub)san|.*/lib\w+san_preinit\.o")
 _STRIPS = ("-s", "-S", "--strip-all", "--strip-debug")
 _WRITES_FILE = ("-o", "-MD", "-MMD", "-MF", "-MT", "-MQ")
@@ -55,6 +56,8 @@ def traced_compilation(program: str, arguments: list[str]) -> list[str]:
         kept = [word for word in kept if word != "-fopenmp"] + [f"-D_OPENMP={_OPENMP_VERSION}"]
     if "-fopenacc" in arguments:
         kept.append(f"-D_OPENACC={_OPENACC_VERSION}")
+        if program == "f951" and not any(map(_PLACES_LOCALS.fullmatch, kept)):
+            kept.append("-frecursive")  # which -fopenacc implies
     return kept + _TRACED
 
 

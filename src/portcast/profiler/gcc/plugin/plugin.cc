@@ -1,9 +1,10 @@
 // The GCC plugin. It records each function as written. After inlining and the first clean-up, it exports
 // facts about the function and instruments it. Its argument `facts` names the folder for the facts: a file
-// for each compilation, a JSON line for each function.
+// for each compilation, a JSON line for each function. A second file has a line for each large static local.
 #include "instrument.h"
 #include "keep.h"
 #include "selections.h"
+#include "static_locals.h"
 
 int plugin_is_GPL_compatible;
 
@@ -19,12 +20,19 @@ uint64_t fnv1a(const std::string &text) {
     return hash;
 }
 
+void append_line(const char *suffix, const std::string &line) {
+    static std::map<std::string, FILE *> files;
+    FILE *&file = files[suffix];
+    if (!file)
+        file = fopen((facts_folder + "/" + std::to_string(getpid()) + suffix).c_str(), "a");
+    if (!file || fprintf(file, "%s\n", line.c_str()) < 0 || fflush(file))
+        fatal_error(UNKNOWN_LOCATION, "portcast cannot write to %qs: %m", facts_folder.c_str());
+}
+
 // The id is a hash of the facts, so the copies of an inline function in several files share it.
 uint64_t export_facts(Object facts) {
-    static FILE *file = fopen((facts_folder + "/" + std::to_string(getpid()) + ".jsonl").c_str(), "a");
     uint64_t id = fnv1a(facts.raw().text) >> 1;
-    if (!file || fprintf(file, "%s\n", facts.set("id", id).raw().text.c_str()) < 0 || fflush(file))
-        fatal_error(UNKNOWN_LOCATION, "portcast cannot write to %qs: %m", facts_folder.c_str());
+    append_line(".jsonl", facts.set("id", id).raw().text);
     return id;
 }
 
@@ -46,6 +54,19 @@ basic_block make_room(function *fun) {
         split_edge(loop_preheader_edge(loop));
     return split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(fun)));
 }
+
+const pass_data LOCALS_PASS = {
+    GIMPLE_PASS, "portcast_locals", OPTGROUP_NONE, TV_NONE, PROP_gimple_any, 0, 0, 0, 0};
+
+struct LocalsPass : gimple_opt_pass {
+    LocalsPass() : gimple_opt_pass(LOCALS_PASS, g) {}
+
+    unsigned execute(function *fun) override {
+        for (const Raw &local : StaticLocals(fun->decl).facts())
+            append_line(".locals", local.text);
+        return 0;
+    }
+};
 
 const pass_data EARLY_PASS = {
     GIMPLE_PASS, "portcast_written", OPTGROUP_NONE, TV_NONE, PROP_ssa | PROP_cfg, 0, 0, 0, 0};
@@ -112,6 +133,8 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
         return 1;
     portcast::facts_folder = plugin->argv[0].value;
     portcast::read_recipes(portcast::facts_folder + "/../recipes");
+    register_pass_info locals = {new portcast::LocalsPass, "lower", 1, PASS_POS_INSERT_BEFORE};
+    register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &locals);
     register_pass_info early = {new portcast::EarlyPass, "ssa", 1, PASS_POS_INSERT_AFTER};
     register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &early);
     register_pass_info position = {new portcast::Pass, "cdce", 1, PASS_POS_INSERT_BEFORE};
