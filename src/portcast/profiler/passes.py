@@ -31,6 +31,7 @@ from portcast.profiler.calls.ranks import rank_records
 from portcast.profiler.calls.timing import claim_samples
 from portcast.profiler.gcc.builds import build_both
 from portcast.profiler.gcc.facts import Facts
+from portcast.profiler.gcc.static_locals import static_locals
 
 TRACED_TIMEOUT_FACTOR = 100
 TRACED_TIME_FACTORS = 4, 15  # of the native run: what is usual, and what is seldom exceeded
@@ -141,6 +142,7 @@ class Profiler:
             command=list(command),
             build=self._build,
             sources=builds.sources,
+            static_locals=[] if builds.openmp else static_locals(builds.facts, builds.work),
             compiler=f"GCC {builds.compiler.version}",
             warnings=[
                 *slow_blas,
