@@ -16,6 +16,7 @@ from portcast.port.flow.lasting import Stay, stays
 from portcast.port.flow.residence import Residence
 from portcast.port.flow.steps import Site, Step
 from portcast.port.fortran.language import Fortran
+from portcast.port.fortran.stack import stack_edits
 from portcast.port.language import Kernel, Language, Layout
 from portcast.port.mirrors import refresh_mirrors
 from portcast.port.patch import Edit, Model, Patch, make_patch
@@ -102,6 +103,9 @@ class Writer:
             for language, places in wanted.items()
             for edit in self._edits(language, places, options, written)
         ]
+        if written.ported:
+            kernels = [loop for place in written.ported for loop in self._loops[place]]
+            edits += stack_edits(self._profile, self._folder, edits, kernels)
         written.patch = make_patch(self._model, edits)
         return written
 
