@@ -48,6 +48,7 @@ def test_the_command_explains_a_table(portcast, solver_runs, tmp_path):
     [(["none.csv"], "cannot read"), (["runs.csv", "--html", "./runs.csv"], "not a page of a fit")],
 )
 def test_bad_usage_exits_with_2(portcast, tmp_path, arguments, cause):
+    (tmp_path / "runs.csv").write_text("size,time\n1,2\n")
     done = portcast("fit", *arguments, "--target", "time", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
