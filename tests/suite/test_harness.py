@@ -1,9 +1,12 @@
 import json
+import os
 import statistics
 import time
+from pathlib import Path
 
 import pytest
 
+from portcast.config.measure import BUSY_LIMIT
 from portcast.suite.catalogue import BENCHMARKS
 
 TRIAD = BENCHMARKS / "triad.cpp"
@@ -173,3 +176,32 @@ def test_bad_options_are_named(programs, options, message):
     done = programs.run("serial", TRIAD, *options.split())
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+@pytest.mark.skipif(not Path("/proc/self/schedstat").exists(), reason="this kernel does not count waiting")
+@pytest.mark.parametrize("backend", ["serial", "openmp"])
+def test_waiting_for_a_processor_is_reported(programs, backend):
+    """Three children spin on the program's one processor, so a busy machine only adds to its waiting."""
+    crowded = programs.write("""
+        double *r = ARRAY(double, 1);
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(sched_getcpu(), &one);
+        sched_setaffinity(0, sizeof one, &one);
+        const pid_t parent = getpid();
+        for (int child = 0; child < 3; ++child)
+            if (fork() == 0) {
+                while (getppid() == parent) {}
+                _exit(0);
+            }
+        outputs(r);
+        REPEAT { r[0] = runtime(double(n)); }""")
+    crowded.write_text("#include <sched.h>\n#include <unistd.h>\n" + crowded.read_text())
+    options = ("--size", 1, "--noise", 0, "--max-seconds", 0.3, "--max-samples", 1000)
+    run = report(programs.run(backend, crowded, *options, OMP_NUM_THREADS="1"))
+    assert BUSY_LIMIT < run["waiting_share"] <= 1
+
+
+def test_threads_that_outnumber_the_processors_report_no_waiting(programs):
+    threads = str(len(os.sched_getaffinity(0)) + 1)
+    assert "waiting_share" not in report(programs.run("openmp", TRIAD, "--size", 9, OMP_NUM_THREADS=threads))

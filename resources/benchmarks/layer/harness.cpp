@@ -15,6 +15,7 @@
 #include "harness/arrays.h"
 #include "harness/check.h"
 #include "harness/sampler.h"
+#include "harness/waiting.h"
 
 namespace bench {
 namespace {
@@ -42,6 +43,7 @@ enum class Stage { set_up, untimed, checked, sampled, loop_by_loop, end_to_end, 
 
 Options options;
 Sampler sampler;
+WaitingMeter waiting;
 LoopTimer loop_timer;
 Purpose purpose;
 Stage stage;
@@ -58,14 +60,17 @@ Index enter(Stage next, Index repetitions) {
 }
 
 Index start_sample() {
-    if (sampler.samples().empty())
+    if (sampler.samples().empty()) {
+        waiting.start();
         sampled_from = wall_seconds();
+    }
     device::start_timer();
     return enter(Stage::sampled, sampler.repetitions());
 }
 
 Index start_timing() {
     sampler.start(options);
+    waiting.follow_threads();
     loop_timer.clear();
     end_to_end_seconds.clear();
     return start_sample();
@@ -122,6 +127,7 @@ Index advance() {
         if (sampler.wants_more(device::stop_timer()))
             return start_sample();
         sampled_until = wall_seconds();
+        waiting.stop();
         return device::has_own_memory ? start_loop_by_loop() : enter(Stage::done, 0);
     case Stage::loop_by_loop:
         loop_timer.end_repetition();
@@ -173,6 +179,7 @@ void print_report(Index size) {
                sampler.repetitions(), sampler.noise(), sampler.stopped_by());
         printf("\"sampled_from\":%.6f,\"sampled_until\":%.6f,", sampled_from, sampled_until);
         print_list("samples_seconds", sampler.samples());
+        waiting.print();
         loop_timer.print();
     }
     if (!end_to_end_seconds.empty()) {
