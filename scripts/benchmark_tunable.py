@@ -23,7 +23,7 @@ from portcast.parameters.sweep import run_sweep
 from portcast.parameters.tunable import BUILD_FOLDER, tunable_records, tunable_sweep
 from portcast.paths import RESOURCES
 from portcast.stats.validation import coverage, cross_validate, relative_errors
-from portcast.studies.parameters.spaces import FULL, measured_space
+from portcast.studies.parameters.spaces import FULL, measured_space, undisturbed_runs
 
 
 def benchmark(program: str, samples: int) -> dict[str, object]:
@@ -35,7 +35,8 @@ def benchmark(program: str, samples: int) -> dict[str, object]:
     with redirect_stderr(StringIO()):
         run_sweep(store, program, sweep, seed=0, this_machine_only=True)
     seconds = sum(os.times()[:4]) - sum(before[:4])
-    space = measured_space(program, tunable_records(store, program, samples), sweep, 0, FULL, fastest=True)
+    records, _ = undisturbed_runs(program, tunable_records(store, program, samples))
+    space = measured_space(program, records, sweep, 0, FULL, fastest=True)
     held_out = {
         name: cross_validate(model, space.runs.settings, space.runs.measured, space.folds)
         for name, model in parameter_models(0).items()

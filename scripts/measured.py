@@ -15,7 +15,8 @@ with study_job() as settings, Section("measured", "speedup", "Measured speedups"
         "measured_devices",
         tables.devices_table(suite.timings, timings, rows, benchmarks),
         "The store's measurements of the suite. Noise is the relative standard error of a timing's samples. "
-        "Stale records timed another revision of a benchmark, and are not used.",
+        "Stale records timed another revision of a benchmark, and disturbed ones were taken on a busy "
+        "machine or scattered too widely. Neither kind is used.",
     )
     section.figure(
         "measured_speedups",
@@ -32,5 +33,7 @@ with study_job() as settings, Section("measured", "speedup", "Measured speedups"
         section.figure(
             "measured_copies", figures.copies_figure(probes), "Measured: copies to and from each GPU."
         )
-    if timings.empty:
+    for note in tables.disturbed_notes(suite.timings, timings, benchmarks):
+        section.leave_out(note)
+    if not any(record.is_current(benchmarks) for record in suite.timings):
         section.leave_out("The suite has not been timed. Run `snakemake --cores 8`, or `portcast import`.")

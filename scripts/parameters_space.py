@@ -14,7 +14,14 @@ from portcast.parameters.tunable import tunable_records, tunable_sweep
 from portcast.report.tables import csv_text
 from portcast.studies.parameters.layout import PUBLISHED, SWEEP_PREFIX, space_file
 from portcast.studies.parameters.one_space import leave_out_space, study_space
-from portcast.studies.parameters.spaces import FULL, QUICK, measured_space, published_space, runs_table
+from portcast.studies.parameters.spaces import (
+    FULL,
+    QUICK,
+    measured_space,
+    published_space,
+    runs_table,
+    undisturbed_runs,
+)
 
 
 def main(settings: str) -> None:
@@ -29,12 +36,13 @@ def main(settings: str) -> None:
         records = current_records(store, name.removeprefix(SWEEP_PREFIX), sweep)
     else:
         sweep, records = tunable_sweep(name, given["samples"]), tunable_records(store, name, given["samples"])
+    records, notes = undisturbed_runs(name, records)
     write_file(Path(space_file(name, "runs.csv")), csv_text(runs_table(records, sweep)))
     try:
         space = measured_space(name, records, sweep, seed, size, fastest=not name.startswith(SWEEP_PREFIX))
     except InputError as error:
-        return leave_out_space(name, str(error))
-    return study_space(name, space, seed)
+        return leave_out_space(name, str(error), notes)
+    return study_space(name, space, seed, notes)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,8 @@ def run(snakemake, tmp_path_factory):
             "benchmarks": ["walsh"],
             "devices": ["openmp"],
             "seconds_per_case": 0.005,
+            "busy_limit": 1,  # tests share their processors
+            "noise_limit": 1,
             "counters": [],
         },
     }

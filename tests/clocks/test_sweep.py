@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pynvml
 import pytest
@@ -12,18 +13,20 @@ import pytest
 from portcast.clocks.ncu import read_launches
 from portcast.clocks.nvml import Setting, choose_gpu, open_gpus
 from portcast.clocks.programs import Programs
-from portcast.clocks.records import stored_sweeps
+from portcast.clocks.records import KIND, stored_sweeps
 from portcast.clocks.settings import device_settings
 from portcast.clocks.sweep import Reading, mean_watts, sweep_device
 from portcast.config import load_config
 from portcast.devices import load_devices
 from portcast.errors import InputError, PortcastError
+from portcast.store.disturbance import RETAKES_VARIABLE
+from portcast.store.files import Recorder
 from portcast.studies.clocks.data import all_sweeps
 
 REAL_BUILD = Programs.build
 SETTINGS = {
     "device_folders": ["devices"],
-    "measure": {"benchmarks": ["triad"], "generated_kernels": 0},
+    "measure": {"benchmarks": ["triad"], "generated_kernels": 0, "busy_limit": 1, "noise_limit": 1},
     "clocks": {"sweep": {"core_clocks": 2, "window_seconds": 0.5}},
 }
 # Stands in for a built benchmark. Its window is given in the form that the harness prints.
@@ -70,6 +73,28 @@ def test_a_generated_kernel_is_built_swept_stored_and_trains_the_model(driver, p
     assert driver.locks() == (0, 0)
     rows, left_out = all_sweeps(load_config({}), published=False)
     assert (list(rows.generated), left_out) == ([True, True, False, False], [])
+
+
+def test_a_disturbed_sweep_is_left_out_and_taken_again(driver, program, monkeypatch):
+    stamp = driver.folder / "stamp"
+    monkeypatch.setenv(RETAKES_VARIABLE, str(stamp))
+    program.write_text(PROGRAM.replace('"format":1,', '"format":1,"waiting_share":0.5,'))
+    assert [record.disturbance for record in sweep(busy_limit=0.1)] == ["busy"]
+    rows, (note,) = all_sweeps(load_config({}), published=False)
+    assert rows.empty and "other programs took the processors" in note
+
+    stamp.unlink()
+    program.write_text(PROGRAM)
+    for _ in range(2):
+        records = sweep(busy_limit=0.1)
+        assert [record.disturbance for record in records] == ["busy", ""]
+    assert not stamp.exists()
+
+    unmarked = records[1].model_dump(mode="json")
+    unmarked["points"][0] |= {"disturbed": None, "samples_seconds": [1, 1, 9]}
+    Recorder(Path("measurements"), KIND).add(unmarked)
+    rows, left_out = all_sweeps(load_config({}), published=False)
+    assert (set(rows.seconds), left_out) == ({0.5}, [])
 
 
 def test_both_clocks_are_locked_and_a_second_run_resumes(driver, program):

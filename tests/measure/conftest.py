@@ -6,6 +6,7 @@ import tarfile
 import pytest
 import yaml
 
+from portcast.config.measure import BUSY_LIMIT, NOISE_LIMIT
 from portcast.devices.backends import HIP
 from portcast.store.timings import read_timings
 
@@ -33,6 +34,7 @@ void benchmark(Index n) {
     }
 }
 """
+SERIAL_BUILD = {"backend": "serial", "compiler": "g++"}
 OPENMP_BUILD = {"backend": "openmp", "compiler": "g++", "flags": "-fopenmp"}
 
 # A made-up card. These figures are the tests' own, and never leave a temporary folder.
@@ -78,9 +80,10 @@ class Site:
         for variable in HIP.chosen_variables.split():
             self.environment.pop(variable, None)
         self.measure = {"benchmarks": [], "benchmark_folders": ["benchmarks"], "counters": []}
-        self.configure(seconds_per_case=0.005)
+        # Tests share their processors, so no timing counts as disturbed unless a test sets the limits.
+        self.configure(seconds_per_case=0.005, busy_limit=1, noise_limit=1)
         # Unoptimised, the harness builds in half the time.
-        self.device("serial", title="Serial", kind="cpu", build={"backend": "serial", "compiler": "g++"})
+        self.device("serial", title="Serial", kind="cpu", build=SERIAL_BUILD)
         self.device("openmp", title="OpenMP", kind="cpu", build=OPENMP_BUILD)
 
     def configure(self, **measure):
@@ -102,6 +105,24 @@ class Site:
     def tool(self, name, script):
         (self.folder / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
         (self.folder / "bin" / name).chmod(0o755)
+
+    def disturb(self, busy="^$", noisy="^$"):
+        """Set the figures that the host's timings are judged by, whatever this machine is doing.
+
+        `busy` and `noisy` are patterns for the command lines of the disturbed ones.
+        """
+        self.configure(busy_limit=BUSY_LIMIT, noise_limit=NOISE_LIMIT)
+        self.tool(
+            "conditions",
+            "waiting=0 noise=0\n"
+            f"! echo \"$program $arguments\" | grep -q -e '{busy}' || waiting=0.5\n"
+            f"! echo \"$program $arguments\" | grep -q -e '{noisy}' || noise=0.43\n"
+            """sed -e 's/,"waiting_share":[^,}]*//' """
+            """-e 's/"noise":[^,]*/"noise":'$noise',"waiting_share":'$waiting/""",
+        )
+        launch = {"command": '"$program" $arguments | conditions'}
+        self.device("serial", title="Serial", kind="cpu", build=SERIAL_BUILD, launch=launch)
+        self.device("openmp", title="OpenMP", kind="cpu", build=OPENMP_BUILD, launch=launch)
 
     def gpu_tools(self, listed, cuda_sees, release="12.4"):
         """An nvidia-smi, and an nvcc whose programs print fixed lines, to follow the runner's GPU path.

@@ -119,6 +119,24 @@ def test_records_taken_out_of_the_store_are_timed_again_but_not_by_a_dry_run(sit
     assert len(timed(site)) == 2
 
 
+def test_disturbed_timings_are_taken_again_by_the_next_run_and_by_no_other_target(site, run):
+    site.benchmark("one")
+    site.benchmark("two")
+    site.disturb(busy="/two")
+    assert re.search(r"2 timings on \S+ were disturbed", run())
+    files = snapshot(site.folder)
+    assert "measure_auto" in run("--dry-run")
+    assert snapshot(site.folder) == files
+    assert "measure_auto" not in run("figures")
+    run("--report", "report.html")
+    assert len(timed(site)) == 4
+
+    site.disturb()
+    assert "rule study" in run()
+    assert timed(site)[4:] == [("two", "openmp"), ("two", "serial")]
+    assert "Nothing to be done" in run()
+
+
 def test_a_killed_run_keeps_its_records_and_a_failure_is_named(site, start, run):
     site.benchmark("one")
     site.benchmark("two", 'while (system("test -e ../../../../go") != 0) system("sleep 0.2"); abort();')

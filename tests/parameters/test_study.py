@@ -55,7 +55,8 @@ def test_a_users_sweep_runs_through_the_workflow(snakemake, tmp_path, monkeypatc
         "samples": 30,
         "jobs": 2,
     }
-    (tmp_path / "mine.yaml").write_text(yaml.dump({"parameters": {"samples": 20, "sweeps": {"lu": sweep}}}))
+    settings = {"parameters": {"samples": 20, "sweeps": {"lu": sweep}}, "measure": {"busy_limit": 1}}
+    (tmp_path / "mine.yaml").write_text(yaml.dump(settings))
     done = snakemake(tmp_path, "results/parameters/sweep-lu/runs.csv", "--configfile", tmp_path / "mine.yaml")
     assert done.returncode == 0, done.stderr
 

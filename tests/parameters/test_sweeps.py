@@ -13,10 +13,20 @@ from portcast.config import load_config
 from portcast.config.expressions import fill
 from portcast.config.parameters import Range, Sweep
 from portcast.errors import InputError, PortcastError
+from portcast.parameters.competition import Competition, Usage, busy_share
 from portcast.parameters.sweep import KIND, current_records, run_sweep, sample_settings, time_command
 from portcast.parameters.tunable import ROUNDS, tunable_records, tunable_sweep
 from portcast.paths import RESOURCES
-from portcast.store.files import read_records
+from portcast.store.files import Recorder, read_records
+from portcast.studies.parameters.spaces import undisturbed_runs
+
+
+@pytest.fixture(autouse=True)
+def busy(monkeypatch):
+    """Tests share their processors. So other programs take only the shares put in this list, in turn."""
+    shares = []
+    monkeypatch.setattr(Competition, "share_of_last_run", lambda self: shares.pop(0) if shares else 0)
+    return shares
 
 
 def sweep_of(command="echo {n}", **changes):
@@ -146,9 +156,51 @@ def test_a_sweep_chooses_its_settings_and_resumes(tmp_path, sampling):
     assert near_best >= 8 if sampling == "best" else near_best <= 4  # a random draw has one chance in 40
 
 
+def test_disturbed_runs_are_kept_left_out_and_made_again(tmp_path, busy):
+    sweep = sweep_of("test {n} != 3")
+    busy += [0.5] * 4
+    assert run_sweep(tmp_path, "s", sweep, seed=0) == 3  # a busy machine does not explain the failure
+    usable, (note,) = undisturbed_runs("s", current_records(tmp_path, "s", sweep))
+    assert [record["setting"] for record in usable] == [{"n": 3}]
+    assert "3 of the 4 runs of s are not used" in note
+    for _ in range(2):
+        assert run_sweep(tmp_path, "s", sweep, seed=0) == 0
+        assert len(read_records(tmp_path, KIND)) == 7
+    records = current_records(tmp_path, "s", sweep)
+    assert undisturbed_runs("s", records) == (records, [])
+
+    newer = {name: records[0][name] for name in records[0].keys() - {"format", "kind", "machine", "taken_at"}}
+    Recorder(tmp_path, KIND).add(newer | {"disturbed": "busy"})
+    assert current_records(tmp_path, "s", sweep) == records
+
+
+def test_a_short_busy_spell_is_made_good_at_once(tmp_path, busy):
+    busy += [0, 0.5]
+    assert run_sweep(tmp_path, "s", sweep_of(repeats=2), seed=0) == 0
+    assert len(read_records(tmp_path, KIND)) == 9
+
+
+def test_a_sweep_that_chooses_its_settings_ends_although_every_run_is_disturbed(tmp_path, busy):
+    sweep = sweep_of(parameters={"n": {"min": 1, "max": 99}}, sampling="best", samples=20)
+    busy += [0.5] * 20
+    assert [run_sweep(tmp_path, "s", sweep, seed=0) for _ in range(2)] == [20, 0]
+    assert [record["disturbed"] for record in current_records(tmp_path, "s", sweep)] == [""] * 20
+
+
+@pytest.mark.parametrize(
+    ("busy_seconds", "commands_seconds", "share"),
+    [(40, 40, 0), (40, 20, 0.5), (30, 10, 0), (40, 0.1, 0)],
+    ids=["alone", "competing", "a processor to spare", "only a client"],
+)
+def test_other_programs_count_when_they_compete_with_the_command(busy_seconds, commands_seconds, share):
+    after = Usage(wall=10, busy=busy_seconds, idle=40 - busy_seconds, sweep=0, commands=commands_seconds)
+    assert busy_share(Usage(0, 0, 0, 0, 0), after, processors=4) == pytest.approx(share, abs=0.01)
+
+
 def test_a_stopped_sweep_resumes_without_a_false_failure(tmp_path):
     command = "echo {n} >> started; test $(wc -l < started) != 3 || sleep 60"
     settings = {"store": ".", "name": "s", "seed": 0, "job": 0, "sweep": sweep_of(command).model_dump()}
+    settings["busy_limit"] = 1
     job = [sys.executable, "-m", "portcast.parameters", json.dumps(settings)]
     started = tmp_path / "started"
     started.touch()

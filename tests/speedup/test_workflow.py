@@ -43,6 +43,7 @@ def offline(tmp_path_factory, snakemake):
     """The results of a run with no published data."""
     folder = tmp_path_factory.mktemp("offline")
     measure = {"benchmarks": BENCHMARKS, "seconds_per_case": 0.005, "counters": []}
+    measure |= {"busy_limit": 1, "noise_limit": 1}  # tests share their processors
     (folder / "mine.yaml").write_text(yaml.safe_dump({"measure": measure, "speedup": {"trees": 3}}))
     (folder / "measurements/suite").mkdir(parents=True)
     lines = [json.dumps(record) + "\n" for record in invented_records()]

@@ -81,26 +81,30 @@ rule promote_clocks:
 
 # These rules set GPU clocks, so they exist only for the devices that the settings name.
 for device in dict.fromkeys(SETTINGS.clocks.sweep_devices):
+    stamp = timing_stamp("clocks", device)
 
     rule:
         name:
             f"sweep_clocks_{device}"
         output:
-            touch(timing_stamp("clocks", device)),
+            touch(stamp),
         log:
             f"results/logs/sweep_clocks/{device}.log",
         threads: alone
         resources:
             **whole_node(device, gpu=True),
         params:
+            outdated=reopen(stamp),
             device=device,
             settings=as_json(
                 **SETTINGS.model_dump(include={"quick", "seed", "store", "device_folders"}),
                 measure=SETTINGS.measure.model_dump(
                     include={"benchmarks", "benchmark_folders", "generated_kernels", "timeout_seconds"}
+                    | {"busy_limit", "noise_limit"}
                 ),
                 clocks={"sweep": SETTINGS.clocks.sweep},
             ),
         shell:
-            "printf %s {params.settings:q} | {PYTHON} -m portcast clocks --sweep --device {params.device:q}"
+            "{STAMP_IS}{output:q};"
+            " printf %s {params.settings:q} | {PYTHON} -m portcast clocks --sweep --device {params.device:q}"
             " --configfile /dev/stdin 2> {log:q}"

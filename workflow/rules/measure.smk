@@ -8,16 +8,31 @@ from portcast.devices.presence import gpus_here
 from portcast.files import write_file
 from portcast.measure.resources import whole_node_resources
 from portcast.measure.rules import job_asks_for_gpu, round_has_records, suite_digest
+from portcast.store.disturbance import RETAKES_VARIABLE
 from portcast.store.files import listing
 
 STAMPS = defaultdict(list)
 DRY_RUN = workflow.output_settings.dryrun
+# A timing job that leaves disturbed timings says so in its stamp, which is otherwise empty.
+STAMP_IS = f'export {RETAKES_VARIABLE}="$PWD"/'
 
 
 def timing_stamp(topic, name):
     """The output of a rule that adds records to a topic of the store."""
     STAMPS[topic].append(f"results/measured/{topic}/{name}.done")
     return STAMPS[topic][-1]
+
+
+def reopen(stamp, records_lost=False):
+    """Make a timing job run again if it has timings to take again. Give the result to its rule as a parameter.
+
+    A real run removes the stamp. A dry run changes no file, and sees a changed parameter instead.
+    """
+    path = Path(stamp)
+    unfinished = records_lost or (path.exists() and path.stat().st_size > 0)
+    if unfinished and workflow.is_main_process and not DRY_RUN:
+        path.unlink(missing_ok=True)
+    return DRY_RUN and unfinished
 
 
 def timings(study=None):
@@ -93,8 +108,6 @@ with exit_on_error():
 for device, asks_for_gpu in TIMING_JOBS.items():
     stamp = timing_stamp("suite", device)
     taken_out = not round_has_records(SETTINGS.store, rules.start_round.output.name, device)
-    if taken_out and workflow.is_main_process and not DRY_RUN:
-        Path(stamp).unlink(missing_ok=True)  # its records are no longer in the store
 
     rule:
         name:
@@ -110,7 +123,7 @@ for device, asks_for_gpu in TIMING_JOBS.items():
             **whole_node(device, gpu=asks_for_gpu),
         params:
             code=code_of(PACKAGE / "measure/job.py"),
-            outdated=DRY_RUN and taken_out,
+            outdated=reopen(stamp, records_lost=taken_out),
             device=device,
             sources=SUITE_DIGEST,
             settings=as_json(
@@ -123,7 +136,8 @@ for device, asks_for_gpu in TIMING_JOBS.items():
             # A GPU that was not here last time is a reason to run again.
             gpus=lambda wildcards, auto=device == "auto": gpus_here() if auto and workflow.local_exec else [],
         shell:
-            ": > {log:q}; {PYTHON} -m portcast.measure time {params.device:q} {params.settings:q} {input.round:q}"
+            ": > {log:q}; {STAMP_IS}{output:q};"
+            " {PYTHON} -m portcast.measure time {params.device:q} {params.settings:q} {input.round:q}"
             " 2>&1 >> {log:q} | tee -a {log:q} >&2"
 
 

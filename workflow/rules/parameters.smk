@@ -11,6 +11,7 @@ def fixed_json(**values):
 
 
 TUNABLE_SAMPLES = spaces.QUICK_SAMPLES if SETTINGS.quick else SETTINGS.parameters.samples
+SWEEP_SETTINGS = {"store": SETTINGS.store, "seed": SETTINGS.seed, "busy_limit": SETTINGS.measure.busy_limit}
 # For each space, what its job reads: the inputs, and the settings that are its own.
 SPACES = {
     name: (DATA.files("stampede2"), {"downloads": DATA.folder})
@@ -36,6 +37,7 @@ rule build_tunable:
 
 
 for name in TUNABLE:
+    stamp = timing_stamp("parameters", name)
 
     rule:
         name:
@@ -43,36 +45,39 @@ for name in TUNABLE:
         input:
             program=f"{BUILD_FOLDER}/{name}",
         output:
-            touch(timing_stamp("parameters", name)),
+            touch(stamp),
         log:
             f"results/logs/parameters/time_{name}.log",
         threads: alone
         resources:
             **whole_node(),
         params:
-            settings=as_json(store=SETTINGS.store, name=name, seed=SETTINGS.seed, samples=TUNABLE_SAMPLES),
+            outdated=reopen(stamp),
+            settings=as_json(**SWEEP_SETTINGS, name=name, samples=TUNABLE_SAMPLES),
         shell:
-            "{PYTHON} -m portcast.parameters {params.settings:q} 2> {log:q}"
+            "{STAMP_IS}{output:q}; {PYTHON} -m portcast.parameters {params.settings:q} 2> {log:q}"
 
 
 for name, sweep in SETTINGS.parameters.sweeps.items():
     nodes = spaces.SWEEP_PREFIX + name.lower()
     for job in range(sweep.jobs):
+        stamp = timing_stamp("parameters", f"sweep_{name}_{job + 1}")
 
         rule:
             name:
                 f"sweep_{name}_{job + 1}"
             output:
-                touch(timing_stamp("parameters", f"sweep_{name}_{job + 1}")),
+                touch(stamp),
             log:
                 f"results/logs/parameters/sweep_{name}_{job + 1}.log",
             threads: alone
             resources:
                 **whole_node(nodes if nodes in SETTINGS.measure.nodes else "openmp"),
             params:
-                settings=fixed_json(store=SETTINGS.store, name=name, seed=SETTINGS.seed, sweep=sweep, job=job),
+                outdated=reopen(stamp),
+                settings=fixed_json(**SWEEP_SETTINGS, name=name, sweep=sweep, job=job),
             shell:
-                "{PYTHON} -m portcast.parameters {params.settings:q} 2> {log:q}"
+                "{STAMP_IS}{output:q}; {PYTHON} -m portcast.parameters {params.settings:q} 2> {log:q}"
 
 
 def space_files(name):

@@ -1,6 +1,7 @@
 """`portcast devices`"""
 
 import json
+from collections import Counter
 from typing import Annotated
 
 import typer
@@ -18,6 +19,7 @@ def command(
     from rich.text import Text
 
     from portcast.cli.survey import survey
+    from portcast.store.disturbance import reasons_text
 
     entries = survey(read_settings(configfile))
     if as_json:
@@ -28,9 +30,15 @@ def command(
     table.add_column("here", no_wrap=True)
     for heading in ("why", "measurements", "forecasts rest on"):
         table.add_column(heading, overflow="fold")
+    disturbed: Counter[str] = Counter()
     for name, entry in entries.items():
         count = f"{entry['measurements']}" + (f" (+{entry['stale']} stale)" if entry["stale"] else "")
+        if left_out := sum(entry["disturbed"].values()):
+            count += f" (+{left_out} disturbed)"
+        disturbed.update(entry["disturbed"])
         cells = (name, "yes" if entry["present"] else "no", entry["why"], count, entry["basis"])
         table.add_row(*map(Text, cells))
     console = Console()
     (console if console.is_terminal else Console(width=200)).print(table)
+    if reasons := reasons_text(disturbed.elements()):
+        print(f"Disturbed timings are kept but not used ({reasons}).")

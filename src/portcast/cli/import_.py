@@ -14,6 +14,7 @@ def command(
 ) -> None:
     """Check a kit's records and add them to the store."""
     from portcast.measure.importing import import_records
+    from portcast.store.disturbance import reasons_text
 
     settings = read_settings(configfile)
     for path in files:
@@ -26,6 +27,11 @@ def command(
         if done.stale:
             print(
                 f"{done.stale} timed another revision of a benchmark: they are kept as stale, and not used."
+            )
+        if done.disturbed:
+            print(
+                f"{len(done.disturbed)} were disturbed, and are kept but not used "
+                f"({reasons_text(done.disturbed)}). Run the kit again on a quiet machine, with the same file."
             )
         if done.cut_short:
             print(f"The file is cut short in line {done.broken_lines[-1]}. Its whole records are kept.")

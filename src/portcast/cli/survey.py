@@ -9,6 +9,7 @@ from portcast.devices.driver import with_local_gpus
 from portcast.devices.presence import Presence, presences
 from portcast.forecast.calibration import basis
 from portcast.store.suite_records import benchmarks_of, read_suite
+from portcast.store.timings import disturbed_timings
 
 
 def survey(settings: Config) -> dict[str, dict[str, Any]]:
@@ -18,7 +19,9 @@ def survey(settings: Config) -> dict[str, dict[str, Any]]:
     elsewhere = Presence(False, False, "only the store's records describe it")
     found = dict.fromkeys(devices, elsewhere) | presences(local.values())
     benchmarks = benchmarks_of(suite.timings, settings.measure.benchmark_folders)
-    counts = Counter((timing.device, timing.is_current(benchmarks)) for timing in suite.timings)
+    usable = Counter(one.device for one in suite.timings if one.is_current(benchmarks) and not one.disturbed)
+    stale = Counter(one.device for one in suite.timings if not one.is_current(benchmarks))
+    disturbed = Counter((one.device, one.disturbed) for one in disturbed_timings(suite.timings, benchmarks))
     return {
         name: {
             "title": devices[name].title,
@@ -27,8 +30,9 @@ def survey(settings: Config) -> dict[str, dict[str, Any]]:
             "present": presence.present,
             "measurable": presence.measurable,
             "why": presence.why,
-            "measurements": counts[name, True],
-            "stale": counts[name, False],
+            "measurements": usable[name],
+            "stale": stale[name],
+            "disturbed": {mark: disturbed[name, mark] for mark in ("busy", "noisy")},
             "basis": basis(devices[name]),
             "sheet": devices[name].model_dump()["sheet"],
         }

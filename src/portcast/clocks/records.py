@@ -4,8 +4,10 @@ from pathlib import Path
 
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 
+from portcast.config.measure import Timing
 from portcast.devices import Clocks
 from portcast.errors import InputError, describe_invalid
+from portcast.store.disturbance import Disturbance, judge, noise_of
 from portcast.store.files import read_records
 from portcast.store.suite_records import Fields
 
@@ -22,6 +24,14 @@ class Point(Fields):
     read_memory_mhz: float = Field(ge=0)
     samples_seconds: list[PositiveFloat] = Field(min_length=1)  # of one repetition
     watts: PositiveFloat | None  # None is "unavailable"
+    waiting_share: float | None = Field(default=None, ge=0, le=1)  # of the sampling, for a processor
+    disturbed: Disturbance | None = None  # None in a record without marks
+
+    @property
+    def disturbance(self) -> Disturbance:
+        if self.disturbed is not None:
+            return self.disturbed
+        return judge(noise_of(self.samples_seconds), None, Timing())
 
     @property
     def held(self) -> bool:
@@ -50,6 +60,12 @@ class Sweep(Fields):
     size: PositiveInt
     counters: Shares | None  # None on cards that Nsight Compute does not support
     points: list[Point]
+
+    @property
+    def disturbance(self) -> Disturbance:
+        """The settings are compared with each other, so one that was disturbed spoils the sweep."""
+        marks = {point.disturbance for point in self.points}
+        return "busy" if "busy" in marks else "noisy" if "noisy" in marks else ""
 
 
 def stored_sweeps(store: Path) -> list[Sweep]:

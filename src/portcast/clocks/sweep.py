@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,10 +22,12 @@ from portcast.clocks.programs import ProgramError, Programs
 from portcast.clocks.records import KIND, Point, Shares, Sweep, stored_sweeps
 from portcast.clocks.settings import require_nvidia, working_settings
 from portcast.config import Config
+from portcast.config.measure import Timing
 from portcast.devices import Clocks, Device
 from portcast.devices.backends import CUDA
 from portcast.errors import InputError, PortcastError, say
 from portcast.measure.plan import benchmarks_to_time
+from portcast.store.disturbance import MOST_NOISY_TAKES, REASONS, judge, noise_of, note_retakes
 from portcast.store.files import Recorder
 from portcast.suite.catalogue import Benchmark
 
@@ -68,13 +71,8 @@ def sweep_device(device: Device, host: Device, settings: Config, gpu_index: int 
         with gpu.holding() as hold:  # NVML has no way to ask for the permission but to use it
             hold(plan[0])
         programs = Programs(device, host, settings, Path(scratch) / "kit", gpu.uuid)
-        job = _Job(gpu, programs, ncu, clocks, plan, settings.clocks.sweep.window_seconds)
-        done = {
-            (sweep.benchmark, sweep.revision)
-            for sweep in stored_sweeps(settings.store)
-            if sweep.gpu_uuid == gpu.uuid
-            and set(plan) <= {(each.core_mhz, each.memory_mhz) for each in sweep.points}
-        }
+        job = _Job(gpu, programs, ncu, clocks, plan, settings.clocks.sweep.window_seconds, settings.measure)
+        done = _finished(settings.store, gpu, plan)
         benchmarks = benchmarks_to_time(settings, Path(scratch) / "generated", accelerator=True)
         left = [benchmark for benchmark in benchmarks if (benchmark.name, benchmark.revision) not in done]
         say(f"sweeping {len(left)} of {len(benchmarks)} benchmarks on GPU {gpu.index} ({gpu.name}).")
@@ -92,12 +90,31 @@ def sweep_device(device: Device, host: Device, settings: Config, gpu_index: int 
                 continue
             recorder.add(sweep.model_dump(mode="json"))
             say(_summary(sweep))
+        done = _finished(settings.store, gpu, plan)
+        note_retakes(sum((benchmark.name, benchmark.revision) not in done for benchmark in left))
     if failures:
         raise PortcastError(f"these left no record: {', '.join(failures)}")
 
 
+def _finished(store: Path, gpu: Gpu, plan: Sequence[Setting]) -> set[tuple[str, int]]:
+    """The benchmarks and revisions that have an undisturbed sweep, or that are noisy by nature."""
+    takes = Counter(
+        (sweep.benchmark, sweep.revision, sweep.disturbance)
+        for sweep in stored_sweeps(store)
+        if sweep.gpu_uuid == gpu.uuid
+        and set(plan) <= {(each.core_mhz, each.memory_mhz) for each in sweep.points}
+    )
+    return {
+        (name, revision)
+        for (name, revision, mark), count in takes.items()
+        if not mark or (mark == "noisy" and count >= MOST_NOISY_TAKES)
+    }
+
+
 def _summary(sweep: Sweep) -> str:
     parts = [f"{sweep.benchmark}: {len(sweep.points)} settings"]
+    if sweep.disturbance:
+        parts.append(f"it will not be used, since {REASONS[sweep.disturbance]}")
     if slipped := [f"{each.core_mhz}/{each.memory_mhz}" for each in sweep.points if not each.held]:
         parts.append(f"the clocks did not hold at {' '.join(slipped)}, which will not be used")
     if unavailable := sum(each.watts is None for each in sweep.points):
@@ -137,6 +154,7 @@ class _Job:
     clocks: Clocks
     plan: list[Setting]
     window_seconds: float
+    limits: Timing
 
     def sweep(self, benchmark: Benchmark) -> Sweep:
         program = self.programs.build(benchmark)
@@ -216,10 +234,13 @@ class _Job:
         ]
         if not loaded:
             raise ProgramError("the clocks could not be read while it ran")
+        waiting_share = result.get("waiting_share")
         return Point(
             **setting._asdict(),
             read_core_mhz=median(each.clocks.core_mhz for each in loaded),
             read_memory_mhz=median(each.clocks.memory_mhz for each in loaded),
             samples_seconds=result["samples_seconds"],
             watts=mean_watts(loaded),
+            waiting_share=waiting_share,
+            disturbed=judge(noise_of(result["samples_seconds"]), waiting_share, self.limits),
         )

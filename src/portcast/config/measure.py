@@ -1,15 +1,17 @@
 """The `measure:` section of `config.yaml`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
 from portcast.schema import Settings
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
 Event = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/=-]+$")]
 Word = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
+
+BUSY_LIMIT, NOISE_LIMIT = 0.1, 0.2
 
 
 class Nodes(Settings):
@@ -27,6 +29,9 @@ class Timing(Settings):
 
     noise_target: float = Field(default=0.02, gt=0, lt=1)
     seconds_per_case: float = Field(default=0.1, gt=0, le=3600)
+    # A timing beyond either limit is disturbed. Neither figure can exceed 1, which so turns its limit off.
+    busy_limit: float = Field(default=BUSY_LIMIT, gt=0, le=1)
+    noise_limit: float = Field(default=NOISE_LIMIT, gt=0, le=1)
     sizes: int = Field(default=3, ge=1, le=100)  # at least this many for each benchmark
     timeout_seconds: int = Field(default=120, gt=0)
     counters: list[Event] = [
@@ -42,6 +47,15 @@ class Timing(Settings):
     generated_kernels: Annotated[int, Field(ge=0, le=1000)] | Literal["auto"] = "auto"
     benchmarks: list[Name] = []  # all of them, if empty
     benchmark_folders: list[Path] = []
+
+    @model_validator(mode="after")
+    def _target_within_limit(self) -> Self:
+        if self.noise_target > self.noise_limit:
+            raise ValueError(
+                f"noise_target is above noise_limit ({self.noise_limit:g}), so timings that meet it would "
+                "be left out. Raise noise_limit too"
+            )
+        return self
 
 
 class MeasureSettings(Timing):

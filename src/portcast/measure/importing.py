@@ -9,6 +9,7 @@ from pathlib import Path
 from portcast.devices import Device, load_devices
 from portcast.errors import InputError
 from portcast.files import read_limited, write_file
+from portcast.store.disturbance import Disturbance
 from portcast.store.files import RECORD, Record, has_envelope, identity, read_records, topic_of
 from portcast.store.suite_records import (
     TOPIC,
@@ -19,6 +20,7 @@ from portcast.store.suite_records import (
     stored_records,
     validate_record,
 )
+from portcast.store.timings import disturbed_timings
 
 MOST_BYTES = 256_000_000
 MOST_BROKEN_LINES = 1000
@@ -29,6 +31,7 @@ class Imported:
     added: dict[str, int]  # timings, by device
     already_there: int
     stale: int  # of those added
+    disturbed: list[Disturbance]  # the marks of those added that no later timing of the file replaces
     broken_lines: list[int]
     cut_short: bool
 
@@ -62,6 +65,7 @@ def import_records(
         added=dict(sorted(Counter(timing.device for timing in added).items())),
         already_there=len(filed) - len(added),
         stale=sum(not timing.is_current(benchmarks) for timing in added),
+        disturbed=[timing.disturbed or "" for timing in disturbed_timings(added, benchmarks)],
         broken_lines=broken,
         cut_short=bool(broken) and broken[-1] > max(lines),
     )

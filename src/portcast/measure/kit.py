@@ -14,6 +14,7 @@ from portcast.devices.presence import DETECT_SCRIPT, assignments, detection_vari
 from portcast.errors import InputError
 from portcast.files import write_file
 from portcast.measure.plan import benchmarks_to_time, plan_cases, plan_text
+from portcast.store.disturbance import MOST_NOISY_TAKES, SHORT_SPELL_SHARE
 from portcast.suite.catalogue import BENCHMARKS, LAYER, Benchmark
 
 RUNNER = Path(__file__).with_name("runner")
@@ -60,6 +61,10 @@ def kit_files(
         optional_devices=" ".join(device.name for device in devices if optional and device.detect),
         budget_seconds=budget_seconds,
         timeout_seconds=timing.timeout_seconds,
+        busy_limit=f"{timing.busy_limit:g}",
+        noise_limit=f"{timing.noise_limit:g}",
+        most_noisy_takes=MOST_NOISY_TAKES,
+        short_spell_percent=round(100 * SHORT_SPELL_SHARE),
         counters=" ".join(timing.counters),
         harness=hashlib.sha256(
             b"\0".join([runner["Makefile"], runner["backends.mk"], *layer.values()])

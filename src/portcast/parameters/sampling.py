@@ -8,6 +8,7 @@ from portcast.config.parameters import Goal, Range, Sweep
 from portcast.parameters.proposals import among
 from portcast.parameters.runs import FEWEST_SETTINGS, Runs
 from portcast.parameters.suggest import BEST_RUNS_VARIED, suggest
+from portcast.store.disturbance import is_disturbed
 from portcast.store.files import Record
 
 CANDIDATES = 5000
@@ -33,7 +34,8 @@ def next_batch(
     sweep: Sweep, goal: Goal, records: list[Record], drawn: list[Setting], seed: int
 ) -> list[Setting]:
     """The next settings among those `drawn` and, to find the best, among the neighbours of the best runs."""
-    good = sorted((record for record in records if not record["failure"]), key=lambda r: r["seconds"])
+    usable = [record for record in records if not is_disturbed(record)]
+    good = sorted((record for record in usable if not record["failure"]), key=lambda r: r["seconds"])
     candidates = drawn
     if goal == "best":
         candidates = [
@@ -42,9 +44,11 @@ def next_batch(
     ran, offered = _table(sweep, [record["setting"] for record in records]), _table(sweep, candidates)
     count = batch_size(goal, len(ran.drop_duplicates()), sweep.samples)
     offered = offered[~among(offered, ran)].drop_duplicates()
-    worked = pd.Series([not record["failure"] for record in records])
+    failed = pd.Series([bool(record["failure"]) for record in records])
+    known = pd.Series([not is_disturbed(record) for record in records])
+    worked = known & ~failed
     runs = Runs(
-        ran[worked], pd.Series([record["seconds"] for record in records])[worked], failed=ran[~worked]
+        ran[worked], pd.Series([record["seconds"] for record in records])[worked], failed=ran[known & failed]
     )
     if runs.setting_count >= FEWEST_SETTINGS:
         with threadpool_limits(1):

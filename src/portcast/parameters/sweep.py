@@ -11,18 +11,25 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from portcast.config.expressions import Setting, Value, fill
+from portcast.config.measure import BUSY_LIMIT
 from portcast.config.parameters import Sweep
 from portcast.errors import InputError, PortcastError, say
+from portcast.parameters.competition import Competition
+from portcast.store.disturbance import REASONS, SHORT_SPELL_SHARE, is_disturbed
 from portcast.store.files import Record, Recorder, machine_name, read_records
 
 KIND = "parameters.run"
 MOST_FRUITLESS_DRAWS = 100_000
 MOST_FAILURES_AT_THE_START = 20
 OUTPUT_TAIL_BYTES = 4 << 20
+TIMED_OUT = "no end after"
+
+Run = tuple[Setting, int]  # a setting, and the number of its repeat
 
 
 def key_of(setting: Setting) -> tuple[tuple[str, Value], ...]:
@@ -58,32 +65,55 @@ def _identity(name: str, sweep: Sweep) -> dict[str, Any]:
 
 
 def current_records(store: Path, name: str, sweep: Sweep, machine: str | None = None) -> list[Record]:
-    """The latest outcome of each run that the sweep, as it is now declared, could have made."""
+    """The latest outcome of each run that the sweep, as it is now declared, could have made.
+
+    It is a disturbed one only where the store has no other.
+    """
     identity = _identity(name, sweep).items()
-    latest = {
-        (key_of(record["setting"]), record["repeat"]): record
-        for record in read_records(store, KIND)
-        if identity <= record.items()
-        and machine in (None, record["machine"])
-        and _allows(sweep, record["setting"])
-    }
+    latest: dict[object, Record] = {}
+    for record in read_records(store, KIND):
+        if (
+            identity <= record.items()
+            and machine in (None, record["machine"])
+            and _allows(sweep, record["setting"])
+        ):
+            run = key_of(record["setting"]), record["repeat"]
+            if not is_disturbed(record) or is_disturbed(latest.get(run, record)):
+                latest[run] = record
     return list(latest.values())
 
 
 def run_sweep(
-    store: Path, name: str, sweep: Sweep, *, seed: int, job: int = 0, this_machine_only: bool = False
-) -> None:
-    """Make the runs that the store lacks. Job number `job` of the sweep's `jobs` takes its share of them."""
-    machine = machine_name() if this_machine_only else None
-    settings: list[Setting] = []
-    recorder = Recorder(store, KIND)
-    for batch in _batches(sweep, seed, lambda: current_records(store, name, sweep, machine)):
-        settings += batch
-        _run_settings(
-            recorder, name, sweep, batch[job :: sweep.jobs], current_records(store, name, sweep, machine)
-        )
-    if len(settings) < sweep.samples:
-        say(f"{name}: only {len(settings)} distinct settings were found, of the {sweep.samples} asked for")
+    store: Path,
+    name: str,
+    sweep: Sweep,
+    *,
+    seed: int,
+    busy_limit: float = BUSY_LIMIT,
+    job: int = 0,
+    this_machine_only: bool = False,
+) -> int:
+    """Make the runs that the store lacks, and return how many were disturbed.
+
+    Job number `job` of the sweep's `jobs` takes its share of them.
+    """
+    records = partial(current_records, store, name, sweep, machine_name() if this_machine_only else None)
+    make_runs = partial(_make_runs, Recorder(store, KIND), name, sweep, busy_limit)
+    settings = retakes = 0
+    for batch in _batches(sweep, seed, records):
+        settings += len(batch)
+        stored = records()
+        works = any(not record["failure"] for record in stored)
+        pending = _pending(name, sweep, batch[job :: sweep.jobs], stored, works=works)
+        disturbed = make_runs(pending, works=works)
+        if 0 < len(disturbed) <= SHORT_SPELL_SHARE * len(pending):
+            disturbed = make_runs(disturbed, works=True)
+        retakes += len(disturbed)
+    if settings < sweep.samples:
+        say(f"{name}: only {settings} distinct settings were found, of the {sweep.samples} asked for")
+    if retakes:
+        say(f"{name}: {retakes} runs are not used, since {REASONS['busy']}. The next run makes them again.")
+    return retakes
 
 
 def _batches(sweep: Sweep, seed: int, records: Callable[[], list[Record]]) -> Iterator[list[Setting]]:
@@ -106,34 +136,51 @@ def _batches(sweep: Sweep, seed: int, records: Callable[[], list[Record]]) -> It
         )
 
 
-def _run_settings(
-    recorder: Recorder, name: str, sweep: Sweep, settings: list[Setting], records: list[Record]
-) -> None:
-    failed = {(key_of(record["setting"]), record["repeat"]): bool(record["failure"]) for record in records}
-    works = not all(failed.values())
-
+def _pending(
+    name: str, sweep: Sweep, settings: list[Setting], records: list[Record], *, works: bool
+) -> list[Run]:
+    failed = {
+        (key_of(record["setting"]), record["repeat"]): bool(record["failure"])
+        for record in records
+        if not is_disturbed(record)
+    }
     # Repeats come in rounds, so that a slow spell of the machine does not take all those of one setting.
     planned = [(s, repeat) for repeat in range(sweep.repeats) for s in settings]
     pending = [(s, repeat) for s, repeat in planned if (key_of(s), repeat) not in failed]
     if sweep.retry_failed or not works:  # if nothing ever ran, the fault was not that of the settings
         pending += [(s, repeat) for s, repeat in planned if failed.get((key_of(s), repeat))]
     say(f"{name}: {len(planned) - len(pending)} of {len(planned)} runs are already in the store")
+    return pending
 
+
+def _make_runs(
+    recorder: Recorder, name: str, sweep: Sweep, busy_limit: float, pending: list[Run], *, works: bool
+) -> list[Run]:
+    """Store each of these runs, and return those that were disturbed."""
+    competition, disturbed = Competition(), []
     for count, (setting, repeat) in enumerate(pending, 1):
         command = fill(sweep.command, setting)
         seconds, failure = time_command(command, sweep)
+        share = competition.share_of_last_run()
+        # Other programs can cause a timeout, but no other failure.
+        busy = share > busy_limit and (not failure or failure.startswith(TIMED_OUT))
+        if busy:
+            disturbed.append((setting, repeat))
         outcome = {"setting": setting, "repeat": repeat, "seconds": seconds, "failure": failure}
-        recorder.add(_identity(name, sweep) | outcome)
-        say(f"{count}/{len(pending)} {command}: {f'failed, {failure}' if failure else f'{seconds:.4g} s'}")
+        mark = {"busy_share": share, "disturbed": "busy" if busy else ""}
+        recorder.add(_identity(name, sweep) | outcome | mark)
+        said = f"failed, {failure}" if failure else f"{seconds:.4g} s"
+        say(f"{count}/{len(pending)} {command}: {said}{', disturbed' if busy else ''}")
         works = works or not failure
         if not works and count == min(len(pending), MOST_FAILURES_AT_THE_START):
             # A job with a small share may have drawn only bad settings; the study reports what is left.
             if sweep.jobs > 1 and count < MOST_FAILURES_AT_THE_START:
-                return
+                break
             raise PortcastError(
                 f"sweep {name}: all of {count} runs failed, the last being `{command}` ({failure}). "
                 "Mend the command and run again: they will be tried again."
             )
+    return disturbed
 
 
 def time_command(command: str, sweep: Sweep) -> tuple[float | None, str]:
@@ -142,7 +189,7 @@ def time_command(command: str, sweep: Sweep) -> tuple[float | None, str]:
         status, seconds = _run(command, sweep.timeout_seconds, output, errors)
         printed, complaints = _tail(output), _tail(errors)
     if seconds >= sweep.timeout_seconds:
-        return None, f"no end after {sweep.timeout_seconds:g} s"
+        return None, f"{TIMED_OUT} {sweep.timeout_seconds:g} s"
     if status != 0:
         cause = f"exit status {status}" if status > 0 else f"signal {-status}"
         return None, ": ".join([cause, *complaints.strip().splitlines()[-1:]])[:300]

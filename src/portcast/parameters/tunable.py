@@ -5,6 +5,7 @@ from typing import Any
 
 from portcast.config.parameters import Sweep
 from portcast.parameters.sweep import current_records, key_of
+from portcast.store.disturbance import is_disturbed
 from portcast.store.files import Record
 
 BUILD_FOLDER = "results/build/tunable"
@@ -51,7 +52,7 @@ def tunable_records(store: Path, program: str, samples: int) -> list[Record]:
     sweep = tunable_sweep(program, samples)
     if not (records := current_records(store, program, sweep)):
         return []
-    machine = max(records, key=lambda record: record["taken_at"])["machine"]
+    machine = max(records, key=lambda record: (not is_disturbed(record), record["taken_at"]))["machine"]
     records = current_records(store, program, sweep, machine)
     first = set(list(dict.fromkeys(key_of(record["setting"]) for record in records))[:samples])
     return [record for record in records if key_of(record["setting"]) in first]

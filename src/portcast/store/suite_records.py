@@ -1,5 +1,6 @@
 """The suite's two kinds of record, as `run.sh` writes them. `docs/hardware.md` describes them for users."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,7 @@ from portcast.errors import InputError, describe_invalid
 from portcast.files import write_file
 from portcast.profile.format import Shape
 from portcast.profile.routines import Routine, routines
+from portcast.store.disturbance import Disturbance, judge_by_scatter
 from portcast.store.files import Record, read_records
 from portcast.store.perf import counts_per_repetition
 from portcast.suite.catalogue import LARGEST_SIZE, Benchmark, load_benchmarks, read_benchmark
@@ -66,6 +68,8 @@ class Result(Fields):
     threads: PositiveInt | None = None
     check: Check | None = None
     noise: float = Field(ge=0)
+    stopped_by: str | None = None
+    waiting_share: float | None = Field(default=None, ge=0, le=1)  # of the sampling, for a processor
     samples_seconds: list[PositiveFloat] = Field(min_length=1)
     end_to_end_seconds: list[PositiveFloat] = []
     kernel_seconds: list[KernelTime] = []
@@ -101,6 +105,7 @@ class TimingRecord(Provenance):
     size: int = Field(gt=0, le=LARGEST_SIZE)
     result: Result
     perf: list[PerfRun] = []
+    disturbed: Disturbance | None = None  # `resolve` judges the records that have no mark
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -244,11 +249,26 @@ def resolve(records: Iterable[TimingRecord | DeviceRecord], files: Mapping[str, 
     return SuiteRecords(
         described=dict(sorted(devices.items())),
         from_records=frozenset(devices.keys() - files.keys()),
-        timings=[filed(each, each.result.gpu) for each in records if isinstance(each, TimingRecord)],
+        timings=_marked([filed(each, each.result.gpu) for each in records if isinstance(each, TimingRecord)]),
         probes=[
             filed(each, each.probe.gpu) for each in records if isinstance(each, DeviceRecord) and each.probe
         ],
     )
+
+
+def _marked(timings: list[TimingRecord]) -> list[TimingRecord]:
+    """These, with a mark on each. Noise that met the target of its run is no sign of a disturbance."""
+    unmarked = defaultdict(list)
+    for place, timing in sorted(enumerate(timings), key=lambda entry: entry[1].taken_at):
+        if timing.disturbed is None:
+            unmarked[timing.machine, timing.device].append(place)
+    marked = list(timings)
+    for places in unmarked.values():
+        results = [timings[place].result for place in places]
+        marks = judge_by_scatter([0 if each.stopped_by == "noise" else each.noise for each in results])
+        for place, mark in zip(places, marks, strict=True):
+            marked[place] = timings[place].model_copy(update={"disturbed": mark})
+    return marked
 
 
 def stored_records(store: Path) -> list[TimingRecord | DeviceRecord]:

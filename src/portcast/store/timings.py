@@ -30,7 +30,7 @@ _CASE = ["machine", "cpu", "benchmark", "size"]
 def read_timings(
     store: Path, device_folders: Iterable[Path] = (), benchmark_folders: Iterable[Path] = ()
 ) -> pd.DataFrame:
-    """The newest current timing of each device, machine, benchmark and size.
+    """The newest timing of each device, machine, benchmark and size that is current and undisturbed.
 
     Times are medians, for one repetition. `serial_seconds` is of the same machine. Each counter is a column
     `perf:EVENT`. What was not measured is NaN.
@@ -40,16 +40,29 @@ def read_timings(
 
 
 def timings_table(records: Iterable[TimingRecord], benchmarks: Mapping[str, Benchmark]) -> pd.DataFrame:
-    newest = {
-        (record.device, record.machine, record.cpu, record.benchmark, record.size): record
-        for record in records
-        if record.is_current(benchmarks)
-    }
+    newest = _newest((record for record in records if not record.disturbed), benchmarks)
     rows = [_row(record, benchmarks[record.benchmark]) for _, record in sorted(newest.items())]
     counters = sorted({column for row in rows for column in row} - _TYPES.keys())
     table = pd.DataFrame(rows, columns=[*_TYPES, *counters]).astype(_TYPES)
     serial = table.loc[table["device"] == "serial", [*_CASE, "seconds"]]
     return table.merge(serial.rename(columns={"seconds": "serial_seconds"}), on=_CASE, how="left")
+
+
+def disturbed_timings(
+    records: Iterable[TimingRecord], benchmarks: Mapping[str, Benchmark]
+) -> list[TimingRecord]:
+    """The disturbed timings that no later one has replaced, one for each case."""
+    return [record for record in _newest(records, benchmarks).values() if record.disturbed]
+
+
+def _newest(
+    records: Iterable[TimingRecord], benchmarks: Mapping[str, Benchmark]
+) -> dict[tuple[str, str, str, str, int], TimingRecord]:
+    return {
+        (record.device, record.machine, record.cpu, record.benchmark, record.size): record
+        for record in records
+        if record.is_current(benchmarks)
+    }
 
 
 def _row(record: TimingRecord, benchmark: Benchmark) -> dict[str, object]:

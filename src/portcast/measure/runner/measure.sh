@@ -4,7 +4,8 @@ too_large_status=4 # as in the layer's interface.h
 
 # is_wanted BENCHMARK KEY
 is_wanted() {
-    ! has "$failed" "$device/$1" && ! has "$passed_over" "$setup-$2" && ! is_finished "$setup-$2"
+    ! has "$failed" "$device/$1" && ! has "$passed_over" "$setup-$2" && ! has "$put_off" "$setup-$2" &&
+        ! is_finished "$setup-$2"
 }
 
 # Build this benchmark and the next few together. Building the whole suite first could use up the budget.
@@ -52,15 +53,29 @@ record_timing() {
     ran_on_device || stop 1 "$device cannot be measured on $machine: $why"
     count_events
     fields="\"benchmark\":\"$benchmark\",\"revision\":$revision,\"size\":$1,\"source_sha256\":\"$sources\""
-    record suite.timing "$fields,\"result\":$result,\"perf\":[$counted]" "$setup-$2"
+    mark=$(disturbance)
+    record suite.timing "$fields,\"result\":$result,\"perf\":[$counted]" "$setup-$2" "$mark"
     taken=$((taken + 1))
-    echo "$benchmark, size $1, on $device"
+    echo "$benchmark, size $1, on $device${mark:+: disturbed ($mark)}"
+    [ -z "$mark" ] || note_disturbed "$1" "$2"
+}
+
+# note_disturbed SIZE KEY
+note_disturbed() {
+    if is_finished "$setup-$2"; then
+        given_up="$given_up
+  $benchmark (size $1, on $device)"
+        return 0
+    fi
+    put_off="$put_off$setup-$2 "
+    retakes=$((retakes + 1))
+    [ "$mark" != busy ] || busy=$((busy + 1))
 }
 
 # note_failure SIZE KEY: the run ended at this size, for the reason in $why.
 note_failure() {
     if [ "$status" = 124 ] && [ $limit -lt "$most_seconds" ]; then
-        is_finished "$setup-$key" || left=$((left + 1)) # the budget ended it; later cases count themselves
+        ! is_wanted "$benchmark" "$key" || left=$((left + 1)) # the budget ended it; later cases count themselves
     elif [ "$status" = $too_large_status ]; then
         passed_over="$passed_over$setup-$2 "
         too_large="$too_large
@@ -100,11 +115,31 @@ time_case() {
         select_device "$each"
         [ "$timed_on" = all ] || [ "$is_accelerator" ] || continue
         ! is_wanted "$benchmark" "$key" || time_on_device
-        ! is_finished "$setup-$key" || agreed=yes
+        ! has "$recorded" "$setup-$key" || agreed=yes
     done
     [ "$timed_on" = all ] || return 0
     select_device serial
     if is_wanted "$benchmark" "$key" && { [ "$agreed" ] || [ $left -gt 0 ]; }; then
         time_on_device
     fi
+}
+
+# One pass over the plan. It counts the disturbed timings in $retakes, of which $busy had to wait for a processor.
+time_plan() {
+    put_off= retakes=0 busy=0
+    while read -r benchmark sources revision size key timed_on options <&3; do
+        time_case
+    done 3< plan.txt
+}
+
+report_disturbed() {
+    [ -z "$given_up" ] ||
+        echo "portcast: these were noisy $most_noisy_takes times, so they are left out and not taken again:$given_up" >&2
+    [ $retakes -gt 0 ] || return 0
+    reasons=
+    [ $busy = 0 ] || reasons="in $busy, other programs took the processors"
+    [ $busy = $retakes ] || reasons="${reasons:+$reasons; }in $((retakes - busy)), the samples scattered too widely"
+    echo "portcast: $retakes timings on $machine were disturbed, and are kept but not used ($reasons)." \
+        "Run the same command on a quiet machine to take only those again." >&2
+    [ -z "$PORTCAST_RETAKES" ] || echo "$retakes to take again" > "$PORTCAST_RETAKES" # the workflow's stamp
 }

@@ -78,16 +78,15 @@ for device in serial $devices; do
 done
 devices=$usable
 
-load=$(cut -d ' ' -f 1 /proc/loadavg)
-[ "${load%.*}" -le "$processors" ] ||
-    echo "portcast: $machine was busy (load $load on $processors processors), so the times may be noisy" >&2
-
-taken=0 left=0 built= failed= failures= passed_over= too_large=
-while read -r benchmark sources revision size key timed_on options <&3; do
-    time_case
-done 3< plan.txt
+taken=0 left=0 built= failed= failures= passed_over= too_large= given_up=
+time_plan
+# If few timings were disturbed, the cause has probably passed.
+if [ $retakes -gt 0 ] && [ $((100 * retakes)) -le $((short_spell_percent * taken)) ] && [ $left = 0 ]; then
+    time_plan
+fi
 
 printf 'portcast: %s new timings from %s are in %s\n' $taken "$machine" "$out"
 [ $left = 0 ] || echo "portcast: the time budget ran out with $left timings left. Run the same command again to resume."
 [ -z "$too_large" ] || echo "portcast: these did not fit in memory, and were left out:$too_large"
+report_disturbed
 [ -z "$failures" ] || stop 1 "these left no record:$failures"

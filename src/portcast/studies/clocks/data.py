@@ -13,6 +13,7 @@ from portcast.clocks.records import Sweep, stored_sweeps
 from portcast.config import Config
 from portcast.datasets import nv_dvfs
 from portcast.stats.validation import Fold, hold_out
+from portcast.store.disturbance import REASONS
 from portcast.suite.catalogue import load_benchmarks
 from portcast.suite.generator import REVISION
 
@@ -34,7 +35,12 @@ def all_sweeps(settings: Config, published: bool) -> tuple[pd.DataFrame, list[st
 
 
 def _usable(settings: Config) -> tuple[list[Sweep], list[str]]:
-    newest = {(sweep.device, sweep.benchmark): sweep for sweep in stored_sweeps(settings.store)}
+    # Of one revision, a disturbed sweep does not replace an undisturbed one.
+    newest: dict[tuple[str, str], Sweep] = {}
+    for sweep in stored_sweeps(settings.store):
+        older = newest.get((sweep.device, sweep.benchmark), sweep)
+        if not sweep.disturbance or older.disturbance or older.revision != sweep.revision:
+            newest[sweep.device, sweep.benchmark] = sweep
     catalogue = load_benchmarks(*settings.measure.benchmark_folders) if newest else {}
     revisions = {name: benchmark.revision for name, benchmark in catalogue.items()}
     usable: list[Sweep] = []
@@ -43,6 +49,8 @@ def _usable(settings: Config) -> tuple[list[Sweep], list[str]]:
         held = {(point.core_mhz, point.memory_mhz) for point in sweep.points if point.held}
         if sweep.revision != (REVISION if sweep.generated else revisions.get(name)):
             why = "they timed another revision"
+        elif sweep.disturbance:
+            why = REASONS[sweep.disturbance]
         elif sweep.counters is None:
             why = "they have no counters"
         elif (sweep.clocks.base_core_mhz, sweep.clocks.base_memory_mhz) not in held or len(held) < 2:

@@ -1,13 +1,15 @@
 """Tables of what was measured: no model is involved."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from portcast.devices import Device
+from portcast.store.disturbance import reasons_text
 from portcast.store.suite_records import DeviceRecord, Probe, TimingRecord
+from portcast.store.timings import disturbed_timings
 from portcast.suite.catalogue import Benchmark
 
 _WHERE = ["device", "machine", "cpu"]
@@ -30,13 +32,16 @@ def speedups_table(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def devices_table(
-    records: Iterable[TimingRecord],
+    records: Sequence[TimingRecord],
     timings: pd.DataFrame,
     rows: pd.DataFrame,
     benchmarks: Mapping[str, Benchmark],
 ) -> pd.DataFrame:
-    """One line for each device of each machine, including those whose records are all stale."""
+    """One line for each device of each machine, including those whose records are all stale or disturbed."""
     counts = Counter(((each.device, each.machine, each.cpu), each.is_current(benchmarks)) for each in records)
+    disturbed = Counter(
+        (each.device, each.machine, each.cpu) for each in disturbed_timings(records, benchmarks)
+    )
     current = dict(iter(timings.groupby(_WHERE)))
     typical = np.exp(np.log(rows["speedup"]).groupby([rows[column] for column in _WHERE]).mean()).to_dict()
     lines = []
@@ -49,12 +54,32 @@ def devices_table(
                 taken["benchmark"].nunique(),
                 len(taken),
                 counts[where, False],
+                disturbed[where],
                 noise_percent,
                 typical.get(where),
             )
         )
-    names = ["benchmarks", "timings", "stale", "median_noise_percent", "geometric_mean_speedup"]
+    names = ["benchmarks", "timings", "stale", "disturbed", "median_noise_percent", "geometric_mean_speedup"]
     return pd.DataFrame(lines, columns=[*_WHERE, *names]).astype({"geometric_mean_speedup": float})
+
+
+def disturbed_notes(
+    records: Iterable[TimingRecord], timings: pd.DataFrame, benchmarks: Mapping[str, Benchmark]
+) -> list[str]:
+    """For each machine with disturbed timings: how many are left out, and why."""
+    disturbed, notes = disturbed_timings(records, benchmarks), []
+    for machine in sorted({each.machine for each in disturbed}):
+        own = [each for each in disturbed if each.machine == machine]
+        usable = timings.loc[timings["machine"] == machine, ["device", "cpu", "benchmark", "size"]]
+        cases = set(usable.itertuples(index=False, name=None))
+        older = sum((each.device, each.cpu, each.benchmark, each.size) in cases for each in own)
+        notes.append(
+            f"{'' if cases else 'All '}{len(own):,} timings of the suite on {machine} were disturbed, and "
+            f"are not used ({reasons_text(each.disturbed for each in own)}). "
+            + (f"Older timings stand in for {older:,}. " if older else "")
+            + "Run the workflow, or the kit, again when that machine is quiet."
+        )
+    return notes
 
 
 def newest_probes(records: Iterable[DeviceRecord]) -> dict[tuple[str, str], Probe]:

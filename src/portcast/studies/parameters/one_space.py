@@ -1,6 +1,7 @@
 """One space's job: compare the models on it, and write its section of the report."""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ from portcast.studies.parameters.layout import SWEEP_PREFIX, space_file, space_t
 from portcast.studies.parameters.spaces import Space
 
 
-def study_space(name: str, space: Space, seed: int) -> None:
+def study_space(name: str, space: Space, seed: int, left_out: Sequence[str] = ()) -> None:
     predictions, fits, explained = [], [], {}
     for model_name, estimator in parameter_models(seed).items():
         for position, fold in enumerate([*space.folds, *space.curve]):
@@ -51,6 +52,8 @@ def study_space(name: str, space: Space, seed: int) -> None:
     )
     datasets = [STAMPEDE2] if space.dataset == STAMPEDE2 else []
     with Section(f"parameters_{name}", "parameters", _title(name), datasets) as section:
+        for line in left_out:
+            section.leave_out(line)
         section.figure(
             f"parameters_{name}", space_figure(sample, "time (s)"), f"{space.description} {SPACE_CAPTION}"
         )
@@ -69,12 +72,13 @@ def study_space(name: str, space: Space, seed: int) -> None:
             )
 
 
-def leave_out_space(name: str, reason: str) -> None:
+def leave_out_space(name: str, reason: str, left_out: Sequence[str] = ()) -> None:
     """The rule has promised its outputs, so each is written empty, with the reason."""
     _leave(name, **dict.fromkeys(("predictions", "fits", "regression"), pd.DataFrame(columns=["program"])))
     note = f"The space {name} is left out: {reason.rstrip('.')}. `snakemake parameters` makes missing runs."
     with Section(f"parameters_{name}", "parameters", _title(name)) as section:
-        section.leave_out(note)
+        for line in (*left_out, note):
+            section.leave_out(line)
         section.figure(f"parameters_{name}", note_figure("Too few runs to draw."), note)
         for table in space_tables(name):
             section.table(table, pd.DataFrame(columns=["too few runs"]), "")

@@ -17,6 +17,7 @@ from portcast.parameters.runs import Runs, check_enough
 from portcast.parameters.views import setting_text
 from portcast.stats.encoding import setting_numbers
 from portcast.stats.validation import Fold
+from portcast.store.disturbance import REASONS, is_disturbed
 from portcast.store.files import Record
 
 
@@ -87,6 +88,17 @@ def runs_table(records: list[Record], sweep: Sweep) -> pd.DataFrame:
     words = [name for name in sweep.parameters if not pd.api.types.is_numeric_dtype(table[name])]
     table = table.astype(dict.fromkeys(words, str))
     return table.sort_values(list(table.columns), ignore_index=True)
+
+
+def undisturbed_runs(name: str, records: list[Record]) -> tuple[list[Record], list[str]]:
+    """The runs that can be used, and a line about the others, if there are any."""
+    usable = [record for record in records if not is_disturbed(record)]
+    if len(usable) == len(records):
+        return usable, []
+    return usable, [
+        f"{len(records) - len(usable):,} of the {len(records):,} runs of {name} are not used, since "
+        f"{REASONS['busy']}. Run the workflow again when the machine is quiet."
+    ]
 
 
 def fastest_runs(records: list[Record], sweep: Sweep) -> tuple[pd.DataFrame, float | None]:
