@@ -16,11 +16,13 @@ from portcast.config.advice import Program
 from portcast.devices.presence import presences
 from portcast.errors import exit_on_error, say
 from portcast.files import write_file
-from portcast.port.check.of_port import check_port, split_runs
+from portcast.port import patch_file
+from portcast.port.check.options import split_runs
 from portcast.port.check.workspace import Subject
 from portcast.port.patch import Model
-from portcast.port.porter import make_port
-from portcast.port.screen import port_text
+from portcast.port.porter import Porter
+from portcast.port.repair import CheckRequest, checked_port
+from portcast.port.screen import port_text, standing
 from portcast.profile.format import read_profile
 
 with exit_on_error():
@@ -31,22 +33,26 @@ with exit_on_error():
     advisor = Advisor(settings)
     gpus = presences(one for one in advisor.devices.values() if one.kind == "gpu")
     here = next((name for name, found in gpus.items() if found.present), None)
-    port, patch = make_port(advisor, profiles[0], program.folder, here, model)
-    if patch.diff:
-        # A GPU times the first run, which must be the one that was forecast.
-        profiled = [one.command for one in profiles]
-        commands = (profiled if here or not program.check else []) + split_runs(program.check)
-        subject = Subject(
-            patch.diff,
-            model,
-            program.folder,
-            program.build,
-            commands,
-            program.exit_status,
-            program.timeout_seconds,
-            profiles[0].size,
+    # A GPU times the first run, which must be the one that was forecast.
+    profiled = [one.command for one in profiles]
+    commands = (profiled if here or not program.check else []) + split_runs(program.check)
+    subject = Subject(
+        program.folder,
+        program.build,
+        commands,
+        program.exit_status,
+        program.timeout_seconds,
+        profiles[0].size,
+    )
+    porter = Porter(advisor, profiles[0], program.folder, here, model)
+    port, diff = checked_port(porter, CheckRequest(subject, is_required=True), settings, say)
+    if diff_path.exists() and patch_file.is_applied(diff_path.read_bytes(), program.folder):
+        port.notes.insert(
+            0, f"{diff_path} is applied to {program.folder}, so it is kept and this patch is not written."
         )
-        port.check = check_port(port, subject, advisor.devices[port.device], settings, say)
-    write_file(diff_path, patch.diff)
+    else:
+        diff_path.unlink(missing_ok=True)
+        patch_file.write(diff_path, diff, standing(port), program.folder)
+    diff_path.touch()
     write_file(text_path, port_text(port, diff_path) + "\n")
     write_file(json_path, port.model_dump_json(indent=1) + "\n")

@@ -12,9 +12,10 @@ COMPANIONS = {
     "devices/presence.py": ["devices/*.sh"],
     "measure/kit.py": ["measure/runner/*"],
     "measure/scheduler.py": ["measure/cancel.sh"],
-    "port/check/workspace.py": ["port/check/native/*"],
+    "port/check/workspace.py": ["port/check/native/*", "port/check/native/*/*"],
     "profiler/gcc/interception.py": ["profiler/gcc/redirect.c"],
     "profiler/gcc/toolchain.py": ["profiler/gcc/plugin/*", "profiler/runtime/*", "profiler/sampler/*"],
+    "running/scratch.py": ["running/guard/*", "running/preloaded/*"],
     "report/pages.py": ["report/templates/*"],
 }
 

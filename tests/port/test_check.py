@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from portcast.port.check.outputs import PRINTED
 
 from portcast.config import load_config
 from portcast.devices import find_device, load_devices
@@ -14,7 +15,6 @@ from portcast.errors import InputError
 from portcast.port.check import hosted, on_device
 from portcast.port.check.checker import check
 from portcast.port.check.on_device import Forecast, has_offload_compiler
-from portcast.port.check.outputs import PRINTED
 from portcast.port.check.records import add_timing, end_to_end_rows
 from portcast.port.check.result import Tolerance
 from portcast.port.check.trial import Reference

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-
 from portcast.port.check.outputs import ERRORS, PRINTED, compare
+
 from portcast.port.check.result import Tolerance
 
 

@@ -6,12 +6,12 @@ import shutil
 
 import pytest
 import yaml
+from portcast.port.check.of_port import split_runs
 
 from portcast.advice.advisor import Advisor
 from portcast.config import load_config
 from portcast.port.check import hosted
 from portcast.port.check.checker import check
-from portcast.port.check.of_port import split_runs
 from portcast.port.check.workspace import Subject
 from portcast.port.porter import make_port
 from portcast.profile.format import read_profile, write_profile

@@ -1,7 +1,6 @@
 """`portcast profile`, and the options that `portcast advise --build` shares with it."""
 
 import math
-import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,6 +24,11 @@ ExitStatus = Annotated[
 ]
 
 
+def refuse_unless_positive(option: str, value: float | None) -> None:
+    if value is not None and not 0 < value < math.inf:
+        raise InputError(f"{option} must be a positive number, not {value:g}")
+
+
 def profile_program(
     build: str,
     program: list[str],
@@ -37,11 +41,8 @@ def profile_program(
     """Build and profile, with progress and warnings on standard error."""
     from portcast.profiler.passes import built
 
-    for option, value in {"--timeout": timeout, "--size": size}.items():
-        if value is not None and not 0 < value < math.inf:
-            raise InputError(f"{option} must be a positive number, not {value:g}")
-    for stop in (signal.SIGTERM, signal.SIGHUP):  # clean up as on Ctrl-C
-        signal.signal(stop, signal.default_int_handler)
+    refuse_unless_positive("--timeout", timeout)
+    refuse_unless_positive("--size", size)
     with built(build, source, say) as profiler:
         profile = profiler.profile(
             program, size=size, timeout_seconds=timeout, every_loop=all_loops, exit_status=exit_status

@@ -1,20 +1,21 @@
 """From a profile to the patch for its advice, and the report on what the patch does and leaves."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from portcast.advice.advisor import Advisor, Question
 from portcast.advice.costs import Costs
 from portcast.advice.program import Plan, Program
 from portcast.advice.regions import LEAST_SPEEDUP, choose
-from portcast.advice.result import DeviceAdvice
+from portcast.advice.result import Advice, DeviceAdvice
 from portcast.advice.units import listed, times
 from portcast.forecast.lowering import lower
 from portcast.forecast.mappings import Mapping
 from portcast.port.alternatives import alternatives
 from portcast.port.flags import flags
 from portcast.port.forecast import DIRECTIVES_SLOWER, forecast_patch
-from portcast.port.patch import Model, Patch, make_patch
+from portcast.port.patch import Model, make_patch
 from portcast.port.result import DataRegion, Left, Port, Ported, Speedup, Update
 from portcast.port.syntax import RefusalError
 from portcast.port.writer import Where, Writer, Written, where
@@ -24,16 +25,58 @@ from portcast.profile.ranks import on_one_gpu
 NEVER_SECONDS = 1e9
 
 
-def make_port(
-    advisor: Advisor, profile: Profile, folder: Path, device: str | None, model: Model
-) -> tuple[Port, Patch]:
+class Porter:
     """For the advisor's best device, if none is named."""
-    advice = advisor.advise([profile], Question(), [device] if device else ())
-    best, costs = advice.best, advisor.costs(Program(on_one_gpu(profile)), advice.best_device)
-    nests = costs.program.tree.nests
-    places = {(one.file, one.line) for one in best.offloaded}
-    advised = frozenset(one for one in choose(costs) if where(nests[one]) in places)
-    written = _write(profile, costs, advised, folder, model) if advised else Written(make_patch(model, []))
+
+    def __init__(
+        self, advisor: Advisor, profile: Profile, folder: Path, device: str | None, model: Model
+    ) -> None:
+        self._advisor, self._profile, self._folder, self._model = advisor, profile, folder, model
+        self._advice = advice = advisor.advise([profile], Question(), [device] if device else ())
+        self._costs = costs = advisor.costs(Program(on_one_gpu(profile)), advice.best_device)
+        places = {(one.file, one.line) for one in advice.best.offloaded}
+        self._advised = frozenset(
+            one for one in choose(costs) if where(costs.program.tree.nests[one]) in places
+        )
+        self.device = advisor.devices[advice.best_device]
+        self._options: dict[int, list[Mapping]] = {}  # of the last patch
+
+    @cached_property
+    def _writer(self) -> Writer:
+        return Writer(self._profile, self._folder, self._model, self._costs.program.kernels)
+
+    def port(self, barred: dict[Where, RefusalError] | None = None) -> tuple[Port, bytes]:
+        """The report and the diff. The loops that are `barred` stay on the host."""
+        written = self._write(dict(barred or {})) if self._advised else Written(make_patch(self._model, []))
+        return _report(self._advisor, self._advice, self._costs, self._advised, written), written.patch.diff
+
+    def diff_of(self, places: Collection[Where]) -> bytes:
+        """For just these of the last patch's loops, whether or not they pay."""
+        nests = self._costs.program.tree.nests
+        return self._writer.write(
+            {one: some for one, some in self._options.items() if where(nests[one]) in places}
+        ).patch.diff
+
+    def _write(self, refused: dict[Where, RefusalError]) -> Written:
+        """Without a loop that cannot be written, other loops may be best: those inside it, or none at all."""
+        costs, plan = self._costs, self._advised
+        while True:
+            if barred := [
+                one for one in costs.kernel_seconds if where(costs.program.tree.nests[one]) in refused
+            ]:
+                costs = costs.with_kernel_seconds(dict.fromkeys(barred, NEVER_SECONDS))
+                plan = choose(costs).difference(barred)
+            self._options = {one: list(_mappings(costs, one)) for one in plan}
+            written = self._writer.write(self._options)
+            dropped = written.refused or _too_slow(costs, plan, written)
+            if not dropped:
+                written.refused = refused
+                return written
+            refused |= dropped
+
+
+def _report(advisor: Advisor, advice: Advice, costs: Costs, advised: Plan, written: Written) -> Port:
+    best, nests, model = advice.best, costs.program.tree.nests, written.patch.model
     forecast, why = forecast_patch(costs, advisor.calibration, written), ""
     if not advised:
         why = f"the advice is to port nothing, since {best.why}"
@@ -42,7 +85,7 @@ def make_port(
     inside = {one.id for top in advised for one in costs.program.tree.within(nests[top])}
     advised_share = sum(nests[one].time_share for one in advised)
     of_advised = sum(nests[one].time_share for one in written.mappings.keys() & inside)
-    port = Port(
+    return Port(
         device=advice.best_device,
         title=best.title,
         model=model,
@@ -81,23 +124,6 @@ def make_port(
         if written.ported
         else {},
     )
-    return port, written.patch
-
-
-def _write(profile: Profile, costs: Costs, plan: Plan, folder: Path, model: Model) -> Written:
-    """Without a loop that cannot be written, other loops may be best: those inside it, or none at all."""
-    program = costs.program
-    writer, refused = Writer(profile, folder, model, program.kernels), dict[Where, RefusalError]()
-    while True:
-        written = writer.write({one: list(_mappings(costs, one)) for one in plan})
-        dropped = written.refused or _too_slow(costs, plan, written)
-        if not dropped:
-            written.refused = refused
-            return written
-        refused |= dropped
-        barred = [one for one in costs.kernel_seconds if where(program.tree.nests[one]) in refused]
-        costs = costs.with_kernel_seconds(dict.fromkeys(barred, NEVER_SECONDS))
-        plan = choose(costs).difference(barred)
 
 
 def _too_slow(costs: Costs, plan: Plan, written: Written) -> dict[Where, RefusalError]:

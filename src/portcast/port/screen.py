@@ -28,6 +28,15 @@ def _speedup(one: Speedup) -> str:
     return f"{times(one.speedup)} ({times(one.low)} to {times(one.high)})"
 
 
+def standing(port: Port) -> str:
+    """What its check has shown of a patch, for the first line of the report and of the patch itself."""
+    if port.check is None or not port.check.ran_kernels:
+        return "this patch is UNCHECKED"
+    return (
+        "this patch passed its check" if port.check.verdict == "passed" else "this patch is UNCHECKED in part"
+    )
+
+
 def _rows(port: Port, output: Path) -> Iterator[tuple[str, str]]:
     if not port.files:
         yield "", f"No patch for the {port.title}: {port.why}."
@@ -36,6 +45,7 @@ def _rows(port: Port, output: Path) -> Iterator[tuple[str, str]]:
         yield (
             "",
             (
+                f"{standing(port)[0].upper()}{standing(port)[1:]}. "
                 f"Wrote {output}: {_MODELS[port.model]} directives on {loops}, "
                 f"{port.share_of_advised:.0%} of the advised time. Apply it with `patch -p1`."
             ),

@@ -1,15 +1,20 @@
 """The warnings of a profile: what in its runs makes it less certain."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from portcast.profiler.agreement import CLOCK, first_difference
 from portcast.profiler.analysis.attribution import Unattributed
 from portcast.profiler.analysis.samples import Samples
-from portcast.profiler.analysis.tree import Scope
-from portcast.profiler.processes import Outcome
+from portcast.running.comparing.reference import Reference
+from portcast.running.comparing.result import Tolerance
+from portcast.running.comparing.text import Rules
+from portcast.running.runs import PRINTED, Pace, Run
 
 FEW_SAMPLES = 200
 NOTABLE_SHARE = 0.05
+# The passes need only do the same work. A residual under 1e-5 is itself rounding, which their flags change.
+SAME_WORK = Tolerance(relative=1e-3, absolute=1e-5)
+MOST_COMPARED_BYTES = 4 << 20
 
 
 def about_timing(
@@ -28,15 +33,22 @@ def about_timing(
         yield f"The run is short ({samples.count} samples), so time shares are rough. Use a larger input."
 
 
-def about_output(native: Outcome, traced: Outcome, samples: Samples, program: Scope) -> Iterator[str]:
-    times_itself = any(
-        CLOCK.fullmatch(called.call.name) for scope in program.walk() for called in scope.calls
-    )
-    if difference := first_difference(native, traced, samples.processes == 1, times_itself):
-        yield (
-            f"The passes disagree: the native run printed {difference[0]!r} and the instrumented one "
-            f"{difference[1]!r}. If the work differs from run to run, fix the seed or the input."
+def _printed(run: Run) -> Run:
+    lines = run.output.get(PRINTED, b"")[:MOST_COMPARED_BYTES]
+    return replace(run, output={PRINTED: lines.rpartition(b"\n")[0] or lines}, too_large=())
+
+
+def about_output(native: Run, traced: Run, again: Callable[[Pace], Run], ordered: bool) -> Iterator[str]:
+    """`again` repeats the native run, which is only done to explain a difference."""
+    if not ordered and len(native.output.get(PRINTED, b"")) > MOST_COMPARED_BYTES:
+        return  # their first parts need not hold the same lines
+    reference = Reference(_printed(native), Rules(SAME_WORK, ordered), lambda pace: _printed(again(pace)))
+    found = reference.compare(_printed(traced), may_round=False)
+    if reason := found.difference or next(iter(found.unsteady), ""):
+        said = " ".join(
+            reason.replace("original: ", "native: ").replace("patched: ", "instrumented: ").split()
         )
+        yield f"The passes disagree: {said}. If the work differs from run to run, fix the seed or the input."
 
 
 def about_attribution(left: Unattributed, cpu_seconds: float) -> Iterator[str]:

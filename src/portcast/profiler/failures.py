@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from portcast.errors import InputError, PortcastError
 from portcast.profiler.analysis.samples import Samples
-from portcast.profiler.processes import Outcome
+from portcast.running.processes import Outcome
 
 SHORTEST_SECONDS = 0.01
 

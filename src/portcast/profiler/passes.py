@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +14,7 @@ import psutil
 
 from portcast.errors import InputError
 from portcast.profile.format import FORMAT, Profile
-from portcast.profiler import caveats, failures, processes, scratch
+from portcast.profiler import caveats, failures
 from portcast.profiler.analysis.attribution import attribute
 from portcast.profiler.analysis.footprints import footprint
 from portcast.profiler.analysis.nests import Records, choose
@@ -32,6 +31,9 @@ from portcast.profiler.calls.timing import claim_samples
 from portcast.profiler.gcc.builds import build_both
 from portcast.profiler.gcc.facts import Facts
 from portcast.profiler.gcc.static_locals import static_locals
+from portcast.running import processes
+from portcast.running.runs import Pace, Run, run_program
+from portcast.running.scratch import Scratch, scratch_for
 
 TRACED_TIMEOUT_FACTOR = 100
 TRACED_TIME_FACTORS = 4, 15  # of the native run: what is usual, and what is seldom exceeded
@@ -51,14 +53,12 @@ def cpu_name() -> str:
 class Profiler:
     """One program, built once, to be profiled on any number of command lines. Get it from `built`."""
 
-    def __init__(self, build: str, source: Path, folder: Path, say: Callable[[str], None]) -> None:
-        self._build, self._source, self._folder, self._say = build, source, folder, say
-        self._start = scratch.start_in(source)
-        self._builds = build_both(build, source, self._start, folder, say)
-        self._moves = {str(source): str(self._builds.work)}
-        self._facts = Facts(self._builds.facts, self._builds.work)
+    def __init__(self, build: str, scratch: Scratch) -> None:
+        self._build, self._scratch = build, scratch
+        self._source, self._folder, self._say = scratch.source, scratch.folder, scratch.say
+        self._builds = build_both(build, scratch)
+        self._facts = Facts(self._builds.facts, scratch.work)
         self._addr2line = self._builds.compiler.binutil("addr2line")
-        self._stdin = processes.StandardInput(folder)
 
     def profile(
         self,
@@ -78,23 +78,33 @@ class Profiler:
             + "and instrumented, which takes several times as long."
         )
 
-        def run(name: str, built: Path, variables: dict[str, str], usual: str = "") -> processes.Outcome:
+        def run(name: str, built: Path, variables: dict[str, str], usual: str = "") -> Run:
             self._say(f"Running ({name}){usual}.")
-            outcome = self._run(name, command, built, _ON_HOST | variables, timeout_seconds)
-            failures.check_status(name, command, outcome, exit_status)
-            return outcome
+            done = self._run(
+                name, command, built, variables, timeout_seconds, "record" if name == "native" else "replay"
+            )
+            failures.check_status(name, command, done.outcome, exit_status)
+            return done
+
+        def again(pace: Pace) -> Run:
+            self._say("Running (native) again, to tell its timers from its results.")
+            patience = 60 + 20 * native.wall_seconds
+            return self._run("again", command, builds.native, _ONE_THREAD, patience, pace)
 
         stacks, traces = self._empty("stacks"), self._empty("traces")
         preload = f"{builds.tools / 'sampler.so'} {os.environ.get('LD_PRELOAD', '')}".strip()
         sampled = _ONE_THREAD | {"LD_PRELOAD": preload, "PORTCAST_SAMPLES": str(stacks)}
         stolen_seconds = -psutil.cpu_times().steal
-        native = run("native", builds.native, sampled)
+        native = (first := run("native", builds.native, sampled)).outcome
         stolen_seconds += psutil.cpu_times().steal
-        samples = read_samples(stacks, builds.work, self._addr2line)
+        samples = read_samples(stacks, self._scratch.work, self._addr2line)
         failures.check_sampled(samples, command, native, every_loop)
-        all_cores = run("all-core", builds.native, {"OMP_NUM_THREADS": str(cores)}) if runs == 3 else None
+        all_cores = (
+            run("all-core", builds.native, {"OMP_NUM_THREADS": str(cores)}).outcome if runs == 3 else None
+        )
         variables = _ONE_THREAD | {"PORTCAST_TRACE": str(traces)}
         traced = run("instrumented", builds.traced, variables, _usual_time(native.wall_seconds))
+        disagreements = list(caveats.about_output(first, traced, again, samples.processes == 1))
 
         self._say("Judging the loops.")
         started = time.process_time()
@@ -142,19 +152,19 @@ class Profiler:
             command=list(command),
             build=self._build,
             sources=builds.sources,
-            static_locals=[] if builds.openmp else static_locals(builds.facts, builds.work),
+            static_locals=[] if builds.openmp else static_locals(builds.facts, self._scratch.work),
             compiler=f"GCC {builds.compiler.version}",
             warnings=[
                 *slow_blas,
                 *exchanges.warnings(cpu_seconds),
                 *caveats.about_timing(samples, waiting_seconds, helper_seconds, builds.sanitized),
-                *caveats.about_output(native, traced, samples, program),
+                *disagreements,
                 *caveats.about_attribution(unattributed, cpu_seconds),
             ],
         )
         profile.cost = {
             "native_seconds": native.cpu_seconds,
-            "instrumented_seconds": traced.cpu_seconds,
+            "instrumented_seconds": traced.outcome.cpu_seconds,
             "analysis_seconds": time.process_time() - started,
             "native_peak_bytes": samples.peak_bytes,
             "instrumented_peak_bytes": trace.peak_bytes,
@@ -176,26 +186,27 @@ class Profiler:
         built: Path,
         variables: dict[str, str],
         timeout_seconds: float | None,
-    ) -> processes.Outcome:
-        work = self._builds.work
-        scratch.restore(built, work)
-        environment = os.environ | variables
-        if "LD_LIBRARY_PATH" in environment:
-            environment["LD_LIBRARY_PATH"] = scratch.relocate(environment["LD_LIBRARY_PATH"], self._moves)
-        words = [scratch.argument(word, self._source, self._start, self._moves) for word in command]
-        output = self._folder / f"{name}.out"
+        pace: Pace,
+    ) -> Run:
         is_traced = built == self._builds.traced
-        patience = timeout_seconds and timeout_seconds * (TRACED_TIMEOUT_FACTOR if is_traced else 1)
-        stack_factor = TRACED_STACK_FACTOR if is_traced else 1
-        try:
-            return processes.run(
-                words, work / self._start, environment, output, self._say, patience, self._stdin, stack_factor
-            )
-        except (FileNotFoundError, PermissionError) as error:
-            raise InputError(
-                f"cannot run {command[0]}: {error.strerror}. Give the program that the build makes, "
-                f"by its path from {self._source / self._start} (./NAME if it is there)."
-            ) from None
+
+        def forget_samples() -> None:
+            if name == "native":
+                self._empty("stacks")
+
+        return run_program(
+            self._scratch,
+            built,
+            command,
+            os.environ | _ON_HOST | variables,
+            timeout_seconds and timeout_seconds * (TRACED_TIMEOUT_FACTOR if is_traced else 1),
+            self._folder / "tapes",
+            pace,
+            name=name,
+            prepare=forget_samples,
+            is_timed=name in ("native", "all-core"),
+            stack_factor=TRACED_STACK_FACTOR if is_traced else 1,
+        )
 
 
 def _usual_time(native_seconds: float) -> str:
@@ -217,6 +228,8 @@ def _serial_seconds(
     own_seconds = samples.cpu_seconds + samples.overhead_seconds
     helper_seconds = max(samples.other_seconds, native.cpu_seconds - own_seconds)
     waiting_seconds = samples.unqueued_seconds - own_seconds - helper_seconds - stolen_seconds
+    # A traced run also waits for the guard at each sample, which cannot be told from its own waits.
+    waiting_seconds = 0 if native.is_traced else waiting_seconds - native.held_seconds
     is_notable = waiting_seconds > caveats.NOTABLE_SHARE * (own_seconds + helper_seconds)
     return helper_seconds, waiting_seconds if is_notable else 0
 
@@ -224,10 +237,5 @@ def _serial_seconds(
 @contextmanager
 def built(build: str, source: Path, say: Callable[[str], None] = lambda _: None) -> Iterator[Profiler]:
     """Build a program for profiling in a scratch copy of `source`, which is removed afterwards."""
-    if not source.is_dir():
-        raise InputError(f"the source folder {source} does not exist")
-    parent = scratch.parent_folder()
-    if parent != Path(tempfile.gettempdir()).resolve():
-        say(f"Working in {parent}, because build tools would split the path {tempfile.gettempdir()}.")
-    with tempfile.TemporaryDirectory(prefix="portcast-", dir=parent) as folder:
-        yield Profiler(build, source.resolve(), Path(folder).resolve(), say)
+    with scratch_for(source, build, say) as scratch:
+        yield Profiler(build, scratch)

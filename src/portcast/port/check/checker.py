@@ -1,59 +1,89 @@
-"""Takes a patch through every step that this machine allows."""
+"""Takes patches of one program through every step that this machine allows."""
 
 import shlex
 import shutil
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 
-from portcast.errors import InputError
 from portcast.port.check import hosted
-from portcast.port.check.on_device import Forecast, for_device
-from portcast.port.check.result import Check, Step, Tolerance
-from portcast.port.check.trial import take_references
-from portcast.port.check.workspace import Compilers, Subject, Workspace
-from portcast.profiler import scratch
+from portcast.port.check.on_device import Target, for_device
+from portcast.port.check.original import Case, build_original, take_case
+from portcast.port.check.races import without_races
+from portcast.port.check.result import Check, LeftOut, Step
+from portcast.port.check.trial import Patched
+from portcast.port.check.workspace import Build, Subject, Workspace
+from portcast.port.patch import Model
+from portcast.running.comparing.result import Tolerance
+from portcast.running.scratch import scratch_for
+
+
+class Checker:
+    """The original is built and run once, for any number of patches. Get one from `checking`."""
+
+    def __init__(self, workspace: Workspace, tolerance: Tolerance) -> None:
+        self._workspace, self._tolerance = workspace, tolerance
+
+    @cached_property
+    def _original(self) -> tuple[Build, list[Case]]:
+        workspace = self._workspace
+        workspace.say(
+            f"Checking the patch: building the original with `{workspace.subject.build}`, and running it."
+        )
+        build = build_original(workspace)
+        return build, [
+            take_case(workspace, build, one, self._tolerance) for one in workspace.subject.commands
+        ]
+
+    def unchecked(self, why: str) -> Check:
+        commands = list(map(shlex.join, self._workspace.subject.commands))
+        steps = [Step(name="host", title="Applying the patch", status="not checked", text=why)] * bool(why)
+        return Check(commands=commands, tolerance=self._tolerance, steps=steps)
+
+    def check(
+        self, diff: bytes, model: Model, target: Target | None = None, only: Collection[str] = ()
+    ) -> Check:
+        """It stops at the first step that fails. `only` names the steps to take, if not all."""
+        if missing := " ".join(name for name in ("gcc", "patch") if not shutil.which(name)):
+            return self.unchecked(f"A tool is missing: sudo apt-get install {missing}")
+        workspace, result = self._workspace, self.unchecked("")
+        workspace.forget_patches()
+        tree = workspace.patched(diff)
+        patched = Patched(workspace, *self._original, diff, model, tree)
+        steps = {
+            "host": ("without offloading", hosted.on_host),
+            "gcc": ("with GCC", hosted.with_gcc),
+            "races": ("for data races", without_races),
+        }
+        # Clang has no OpenACC, and Flang 19 no `teams distribute parallel do`.
+        if model == "openmp" and "FC" not in patched.original.drivers:
+            steps["clang"] = "with Clang", hosted.with_clang
+        for name, (how, step) in steps.items():
+            if result.verdict != "failed" and (name in only or not only):
+                workspace.say(f"Checking the patch {how}.")
+                result.steps.append(step(patched))
+        if target and result.verdict != "failed" and (not only or {"device", "gpu"} & set(only)):
+            workspace.say(f"Checking the patch for the {target.device.title}.")
+            more, result.timing = for_device(patched, target)
+            result.steps += more
+        result.left_out = [LeftOut(what=what, why=why) for what, why in patched.left_out.items()]
+        return result
+
+
+@contextmanager
+def checking(
+    subject: Subject, tolerance: Tolerance | None = None, say: Callable[[str], None] = lambda _: None
+) -> Iterator[Checker]:
+    with scratch_for(subject.source, subject.build, say) as scratch:
+        yield Checker(Workspace(subject, scratch), tolerance or Tolerance())
 
 
 def check(
     subject: Subject,
+    diff: bytes,
+    model: Model,
     tolerance: Tolerance | None = None,
-    forecast: Forecast | None = None,
-    say: Callable[[str], None] = lambda _: None,
+    target: Target | None = None,
 ) -> Check:
-    """It stops at the first step that fails. The steps for a real device need a forecast."""
-    result = Check(
-        commands=list(map(shlex.join, subject.commands)), tolerance=tolerance or Tolerance(), steps=[]
-    )
-    if missing := " ".join(name for name in ("gcc", "patch") if not shutil.which(name)):
-        text = f"A tool is missing: sudo apt-get install {missing}"
-        result.steps.append(Step(name="host", title="Applying the patch", status="not checked", text=text))
-        return result
-    with tempfile.TemporaryDirectory(prefix="portcast-", dir=scratch.parent_folder()) as folder:
-        workspace = Workspace(subject, Path(folder).resolve(), say)
-        say("Checking the patch: running the original twice.")
-        original = workspace.build(Compilers(), patched=False)
-        if original.failure:
-            raise InputError(f"the build `{subject.build}` fails before it is patched.{original.failure}")
-        if not original.drivers:
-            raise InputError(
-                f"the build `{subject.build}` compiled nothing with GCC, so the check cannot add its flags. "
-                "Give the command that compiles the sources (`make -B` forces it) with gcc, g++ or gfortran."
-            )
-        references = take_references(workspace, original, result.tolerance)
-
-        steps = {"without offloading": hosted.on_host, "with GCC": hosted.with_gcc}
-        # Clang has no OpenACC, and Flang 19 no `teams distribute parallel do`.
-        if subject.model == "openmp" and "FC" not in original.drivers:
-            steps["with Clang"] = hosted.with_clang
-        for name, step in steps.items():
-            say(f"Checking the patch {name}.")
-            result.steps.append(step(workspace, references))
-            if result.verdict == "failed":
-                return result
-        if forecast:
-            say(f"Checking the patch for the {forecast.device.title}.")
-            more, timing = for_device(workspace, references, original, forecast)
-            result.steps += more
-            result.timing = timing
-    return result
+    with checking(subject, tolerance) as checker:
+        return checker.check(diff, model, target)

@@ -4,99 +4,134 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Sequence
 from pathlib import Path
 
+from portcast.port.check.original import ONE_THREAD, Case
+from portcast.port.check.races import place_in_tree
 from portcast.port.check.result import Status, Step
-from portcast.port.check.trial import ONE_THREAD, THREADED, THREADS, Reference, Trial, counted
-from portcast.port.check.workspace import Compilers, Workspace
+from portcast.port.check.trial import THREADED, THREADS, Patched, Trial, counted
+from portcast.port.check.workspace import Compilers
+from portcast.running.runs import Run
 
 OLDEST_CLANG = 19
 INSTALL_CLANG = "sudo apt-get install clang-19 clang-tools-19 libomp-19-dev"
 IDLE_PATIENCE_FACTOR, IDLE_PATIENCE_SECONDS = 3, 5
 
 
-def on_host(workspace: Workspace, references: Sequence[Reference]) -> Step:
+def on_host(patched: Patched) -> Step:
     """With the program's own flags. If those turn OpenMP on, the kernels still stay on the host."""
-    trial = Trial(workspace, references, Compilers("-foffload=disable"))
+    trial = Trial(patched, Compilers("-foffload=disable"))
     status, text = trial.not_built() or trial.judge(ONE_THREAD)
     return Step(name="host", title="Without offloading", status=status, text=text)
 
 
-def _kernel_place(trial: Trial, address: str, program: str) -> str:
-    if not shutil.which("addr2line"):
+class _OnOwnDevice:
+    """A trial on the device of native/device/."""
+
+    def __init__(self, patched: Patched) -> None:
+        # Peeling would make the order of a sum depend on where its array lies.
+        flags = f"-f{patched.model} -foffload=disable -g1 --param=vect-max-peeling-for-alignment=0"
+        self.trial, self._log = Trial(patched, Compilers(flags)), patched.workspace.folder / "device.log"
+        self.variables = {
+            "LD_PRELOAD": str(patched.workspace.device_plugin),
+            "PORTCAST_DEVICE_LOG": str(self._log),
+        }
+        self.suspects: tuple[tuple[str, int], ...] = ()
+        self._log.write_bytes(b"")
+
+    def events(self) -> list[list[str]]:
+        return [line.split(" ") for line in self._log.read_text(errors="replace").splitlines()]
+
+    def _crashed(self, address: str, program: str) -> str:
+        built = self.trial.workspace.scratch.in_state(self.trial.build.state, Path(program))
+        line = ["addr2line", "-e", str(built), address]
+        said = (
+            subprocess.run(line, capture_output=True, text=True, check=False).stdout
+            if shutil.which(line[0])
+            else ""
+        )
+        if place := re.match(r"(.+):([1-9]\d*)", said):
+            self.suspects = ((file := place_in_tree(self.trial.patched, place[1]), int(place[2])),)
+            return f"The kernel at {file}:{place[2]} of the patched source"
         return "A kernel"
-    line = ["addr2line", "--basenames", "-e", str(trial.workspace.as_built(trial.build, program)), address]
-    place = subprocess.run(line, capture_output=True, text=True, check=False).stdout.partition(" ")[0].strip()
-    return (
-        f"The kernel at {place} of the patched source" if re.fullmatch(r".+:[1-9]\d*", place) else "A kernel"
-    )
+
+    def fault(self, case: Case, run: Run) -> str:
+        """What the device itself saw go wrong."""
+        for kind, *details in self.events():
+            if kind == "crashed":
+                place = self._crashed(details[0], " ".join(details[1:]))
+                return f"{place} crashed, as one does that uses a host address or leaves an array section."
+            if kind == "overrun":
+                return "A kernel wrote outside the array sections that are mapped."
+            if kind == "stray":
+                return "A copy named an address that is not on the device."
+        return ""
+
+    def fault_or_lost_copy(self, case: Case, run: Run) -> str:
+        """On one thread, the same program does the same arithmetic in the host's memory. No digit may differ."""
+        if fault := self.fault(case, run):
+            return fault
+        shared = case.instead(self.trial.workspace, self.trial.build, ONE_THREAD, is_exact=True)
+        if shared and (difference := shared.compare(run, may_round=False).difference):
+            return f"A copy is missing or wrong, since it gives other results than in the host's memory. {case.where} {difference}"
+        return ""
+
+    def depends_on_kernels(self) -> bool:
+        """Whether the comparison could have failed at all: it must, on a device that skips every kernel."""
+        idle = ONE_THREAD | self.variables | {"PORTCAST_DEVICE_IDLE": "1"}
+        for case, reference, run in self.trial.judged:
+            patience = IDLE_PATIENCE_SECONDS + IDLE_PATIENCE_FACTOR * run.outcome.wall_seconds
+            found = reference.as_known(
+                self.trial.workspace.run(self.trial.build, case.command, idle, patience)
+            )
+            if found.difference or found.doubts or found.chaotic:
+                return True
+        return False
 
 
-def _fault(trial: Trial, events: Sequence[list[str]]) -> str:
-    """What the device itself saw go wrong."""
-    for kind, *details in events:
-        if kind == "crashed":
-            place = _kernel_place(trial, details[0], " ".join(details[1:]))
-            return f"{place} crashed, as one does that uses a host address or leaves an array section."
-        if kind == "overrun":
-            return "A kernel wrote outside the array sections that are mapped."
-        if kind == "stray":
-            return "A copy named an address that is not on the device."
-    return ""
-
-
-def _depends_on_kernels(trial: Trial, variables: dict[str, str]) -> bool:
-    """Whether the comparison could have failed at all: it must, on a device that skips every kernel."""
-    for reference, run in trial.judged:
-        patience = IDLE_PATIENCE_SECONDS + IDLE_PATIENCE_FACTOR * run.seconds
-        idle = variables | {"PORTCAST_DEVICE_IDLE": "1"}
-        found = reference.compare(trial.workspace.run(trial.build, reference.command, idle, patience))
-        if found.difference or found.doubts:
-            return True
-    return False
-
-
-def with_gcc(workspace: Workspace, references: Sequence[Reference]) -> Step:
-    """On the device of native/, or in shared memory if this GCC's runtime does not take it."""
-    model, log = workspace.subject.model, workspace.folder / "device.log"
-    trial = Trial(workspace, references, Compilers(f"-f{model} -foffload=disable -g1"))
+def with_gcc(patched: Patched) -> Step:
+    """In separate memory, or in the host's if this GCC's runtime does not take the check's device."""
+    device = _OnOwnDevice(patched)
+    trial = device.trial
 
     def step(status: Status, text: str, separate: bool = True) -> Step:
         title = f"GCC, in {'separate' if separate else 'shared'} memory"
-        return Step(name="gcc", title=title, status=status, text=text, separate_memory=separate)
+        return Step(
+            name="gcc",
+            title=title,
+            status=status,
+            text=text,
+            separate_memory=separate,
+            suspects=device.suspects,
+        )
 
     if refusal := trial.not_built():
         return step(*refusal)
-    log.touch()
-    # GCC's host version of an OpenACC loop has no threads.
-    variables = (THREADED if model == "openmp" else ONE_THREAD) | {
-        "LD_PRELOAD": str(workspace.device_plugin),
-        "PORTCAST_DEVICE_LOG": str(log),
-    }
-    status, text = trial.judge(variables)
-    events = [line.split(" ") for line in log.read_text(errors="replace").splitlines()]
-    threads = f"on {THREADS} threads" if model == "openmp" else "on one thread, which shows no race"
-    if fault := _fault(trial, events):
-        return step("failed", fault)
-    if ["offered"] not in events:
-        if status == "passed" and not any(
-            one.strip() for _, run in trial.judged for one in run.output.values()
-        ):
-            status, text = "inconclusive", "The program prints and writes nothing to compare."
+    status, text = trial.judge(ONE_THREAD | device.variables, first_test=device.fault_or_lost_copy)
+    if ["offered"] not in (events := device.events()):
         why = "no kernel was reached, or this GCC's runtime has no offloading (Debian's, for one, has)"
-        return step(status, f"The copies were not checked: {why}. It ran {threads}. {text}", separate=False)
+        return step(status, f"The copies were not checked: {why}. {text}", separate=False)
     if status != "passed":
         return step(status, text)
     launches = sum(int(event[1]) for event in events if event[0] == "finished")
-    if not _depends_on_kernels(trial, variables):
+    if not device.depends_on_kernels():
         remedy = "Use an input on which the program prints or writes a result that is the same on every run."
         if not launches:
             return step("inconclusive", "No kernel ran. Use an input that reaches the ported loops.")
         return step(
             "inconclusive", f"The output is the same when no kernel runs, so it shows nothing. {remedy}"
         )
-    return step(status, f"It ran {counted(launches, 'kernel')} {threads}. {text}")
+    text = f"It ran {counted(launches, 'kernel')}. {text}"
+    if patched.model == "openmp":  # GCC's host version of an OpenACC loop has no threads
+        status, threaded = trial.judge(
+            THREADED | device.variables, is_reordered=True, first_test=device.fault
+        )
+        if status != "passed":
+            return step(
+                status, f"It passes on one thread, and not on {THREADS}, so look for a race. {threaded}"
+            )
+        text += f" On {THREADS} threads, {threaded}"
+    return step(status, text)
 
 
 def _clang_runtime(home: Path) -> Path | None:
@@ -118,7 +153,7 @@ def find_clang() -> Path | None:
     return found[max(found)] if found else None
 
 
-def with_clang(workspace: Workspace, references: Sequence[Reference]) -> Step:
+def with_clang(patched: Patched) -> Step:
     """Clang's host device has its own copy of what is mapped, and runs teams side by side."""
 
     def step(status: Status, text: str) -> Step:
@@ -134,5 +169,7 @@ def with_clang(workspace: Workspace, references: Sequence[Reference]) -> Step:
     target = subprocess.check_output([clang, "-dumpmachine"], text=True).strip()
     runtime = _clang_runtime(clang.parents[1])
     flags = f"-fopenmp -fopenmp-targets={target} -Wno-everything -Qunused-arguments -Wl,-rpath,{runtime}"
-    trial = Trial(workspace, references, Compilers(flags, {"CC": str(clang), "CXX": f"{clang}++"}))
-    return step(*trial.not_built() or trial.judge(THREADED | {"OMP_TARGET_OFFLOAD": "mandatory"}))
+    trial = Trial(patched, Compilers(flags, {"CC": str(clang), "CXX": f"{clang}++"}))
+    return step(
+        *trial.not_built() or trial.judge(THREADED | {"OMP_TARGET_OFFLOAD": "mandatory"}, is_reordered=True)
+    )

@@ -1,17 +1,17 @@
 """The steps for a real device: building for it and, if it is here, running and timing the port."""
 
-import shlex
 import shutil
 import statistics
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from portcast.devices.device import Device
 from portcast.devices.presence import presence
+from portcast.port.check.original import ONE_THREAD
 from portcast.port.check.result import Status, Step, Timing
-from portcast.port.check.trial import ONE_THREAD, Reference, Trial
+from portcast.port.check.trial import Patched, Trial
 from portcast.port.check.workspace import NATIVE, Build, Compilers, Workspace
 from portcast.port.flags import architecture, flags
 
@@ -28,11 +28,16 @@ _LANGUAGES = {"CC": "c", "CXX": "c++", "FC": "fortran"}
 class Forecast:
     """The patch's forecast speedup over one core, which leaves out the device's start-up."""
 
-    device: Device
     speedup: float
     low: float
     high: float
     startup_seconds: float
+
+
+@dataclass(frozen=True)
+class Target:
+    device: Device
+    forecast: Forecast | None = None  # a patch that portcast did not just write has none
 
 
 def _ask(driver: str, question: str) -> str:
@@ -63,83 +68,85 @@ def _reaches_a_device(workspace: Workspace, original: Build, compilers: Compiler
     line = [driver, *compilers.flags.split(), str(NATIVE / "probe.c"), "-o", str(probe)]
     if subprocess.run(line, capture_output=True, cwd=workspace.folder, check=False).returncode:
         return False
-    return workspace.run(original, [str(probe)], {}, 120).status == 0
+    return workspace.run(original, [str(probe)], {}, 120).outcome.status == 0
 
 
-def _timing(trial: Trial, original: Build, compiler: str, forecast: Forecast) -> Timing | None:
-    """Runs alternate, so that a change in the machine's load slows both alike."""
-    reference, before, after = trial.references[0], [], []
-    for _ in range(TIMED_RUNS):
-        before.append(
-            trial.workspace.run(original, reference.command, ONE_THREAD, reference.patience_seconds)
-        )
-        after.append(trial.run(reference, ONE_THREAD))
-    if any(run.status != reference.first.status for run in before + after):
+def _timed(trial: Trial) -> tuple[list[float], list[float]] | None:
+    """Of the original and the port. Runs alternate, so that a change in the machine's load slows both alike."""
+    case, builds = trial.patched.cases[0], (trial.patched.original, trial.build)
+    runs = [
+        trial.workspace.run(build, case.command, ONE_THREAD, case.patience_seconds, is_timed=True).outcome
+        for build in builds * TIMED_RUNS
+    ]
+    if any(run.status != case.reference.first.outcome.status for run in runs):
         return None
-    seconds = statistics.median(run.seconds for run in before)
+    seconds = [run.wall_seconds - run.held_seconds for run in runs]
+    return seconds[::2], seconds[1::2]
+
+
+def _timing(
+    before: list[float], after: list[float], compiler: str, device: Device, forecast: Forecast
+) -> Timing:
+    seconds = statistics.median(before)
 
     def with_startup(speedup: float) -> float:
         return seconds / (seconds / speedup + forecast.startup_seconds)
 
     return Timing(
-        device=forecast.device.name,
+        device=device.name,
         compiler=compiler,
-        original_seconds=[run.seconds for run in before],
-        ported_seconds=[run.seconds for run in after],
-        measured=seconds / statistics.median(run.seconds for run in after),
+        original_seconds=before,
+        ported_seconds=after,
+        measured=seconds / statistics.median(after),
         forecast=with_startup(forecast.speedup),
         low=with_startup(forecast.low),
         high=with_startup(forecast.high),
     )
 
 
-def _on_gpu(
-    trial: Trial, original: Build, compiler: str, compilers: Compilers, forecast: Forecast
-) -> tuple[Step, Timing | None]:
+def _on_gpu(trial: Trial, compiler: str, compilers: Compilers, target: Target) -> tuple[Step, Timing | None]:
     def step(status: Status, text: str) -> Step:
-        title = f"On the {forecast.device.title}"
+        title = f"On the {target.device.title}"
         return Step(name="gpu", title=title, status=status, text=text, separate_memory=True)
 
-    if not presence(forecast.device).present:
+    if not presence(target.device).present:
         return step("not checked", "It is not on this machine, so the port was not timed."), None
-    if not _reaches_a_device(trial.workspace, original, compilers):
+    if not _reaches_a_device(trial.workspace, trial.patched.original, compilers):
         why = f"It is here, but a test program built with {compiler} does not run on it. Check its driver."
         return step("not checked", why), None
-    status, text = trial.judge(ONE_THREAD | {"OMP_TARGET_OFFLOAD": "mandatory"})
+    status, text = trial.judge(ONE_THREAD | {"OMP_TARGET_OFFLOAD": "mandatory"}, is_reordered=True)
     if status != "passed":
         return step(status, text), None
-    timing = _timing(trial, original, compiler, forecast)
-    if timing is None:
+    if (times := _timed(trial)) is None:
         return step("inconclusive", "It passed once, and then a run that was being timed failed."), None
-    text += (
-        f" Measured on `{shlex.join(trial.references[0].command)}`: {timing.measured:.3g} times as fast as "
-        f"one core. The forecast is {timing.forecast:.3g} ({timing.low:.3g} to {timing.high:.3g}). Both "
-        "include the device's start-up."
-    )
+    speedup = statistics.median(times[0]) / statistics.median(times[1])
+    text += f" {trial.patched.cases[0].where} it is {speedup:.3g} times as fast as one core, with the device's start-up."
+    timing = _timing(*times, compiler, target.device, target.forecast) if target.forecast else None
+    if timing:
+        text += f" The forecast is {timing.forecast:.3g} ({timing.low:.3g} to {timing.high:.3g})."
     return step(status, text), timing
 
 
-def for_device(
-    workspace: Workspace, references: Sequence[Reference], original: Build, forecast: Forecast
-) -> tuple[list[Step], Timing | None]:
-    device, chip = forecast.device, architecture(forecast.device)
+def for_device(patched: Patched, target: Target) -> tuple[list[Step], Timing | None]:
+    original = patched.original
+    device, chip = target.device, architecture(target.device)
 
     def step(status: Status, text: str) -> Step:
         return Step(name="device", title=f"Build for the {device.title}", status=status, text=text)
 
     if chip is None:
         return [step("not checked", "Its device file names no architecture of NVIDIA's or AMD's.")], None
-    choices = flags(workspace.subject.model, device, [_LANGUAGES[name] for name in original.drivers])
+    choices = flags(patched.model, device, [_LANGUAGES[name] for name in original.drivers])
     major = _ask(next(iter(original.drivers.values())), "-dumpversion").partition(".")[0]
     package = f"gcc-{major}-offload-{chip.gcc_target.partition('-')[0]}"
     outcome = step("not checked", f"No compiler for it is installed: sudo apt-get install {package}")
     for compiler, compilers in _installed(choices, original, chip.gcc_target):
-        trial = Trial(workspace, references, compilers)
+        trial = Trial(patched, compilers)
         if refusal := trial.not_built():
             outcome = step(refusal[0], f"With {compiler}: {refusal[1]}")
             if outcome.status == "failed":
                 break
         else:
-            ran, timing = _on_gpu(trial, original, compiler, compilers, forecast)
+            ran, timing = _on_gpu(trial, compiler, compilers, target)
             return [step("passed", f"It compiles and links with {compiler}."), ran], timing
     return [outcome], None

@@ -5,20 +5,21 @@ from typing import Any
 
 from portcast.port.check.result import Timing
 from portcast.port.check.workspace import Subject
+from portcast.port.patch import Model
 from portcast.store.files import Recorder, read_records
 
 TOPIC = "port"
 KIND = f"{TOPIC}.timing"
 
 
-def add_timing(store: Path, subject: Subject, timing: Timing) -> None:
+def add_timing(store: Path, subject: Subject, model: Model, timing: Timing) -> None:
     """The forecast is kept as it was made, before the port was timed."""
     program = {
         "program": subject.source.resolve().name,
         "command": list(subject.commands[0]),
         "size": subject.size,
     }
-    Recorder(store, KIND).add(program | {"model": subject.model} | timing.model_dump())
+    Recorder(store, KIND).add(program | {"model": model} | timing.model_dump())
 
 
 def end_to_end_rows(store: Path) -> list[dict[str, Any]]:

@@ -5,25 +5,28 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, computed_field
 
+from portcast.running.comparing.result import Tolerance
+
 Status = Literal["passed", "failed", "inconclusive", "not checked"]
-WIDTH = 100
-
-
-class Tolerance(BaseModel, frozen=True, allow_inf_nan=False):
-    """Two real numbers agree if either holds. Whole numbers must be equal."""
-
-    relative: float = Field(default=1e-4, ge=0, lt=1)
-    absolute: float = Field(default=1e-10, ge=0)
+WIDTH, MOST_LEFT_OUT = 100, 12
 
 
 class Step(BaseModel):
     """One way of building and running the patch."""
 
-    name: Literal["host", "gcc", "clang", "device", "gpu"]
+    name: Literal["host", "gcc", "races", "clang", "device", "gpu"]
     title: str
     status: Status
     text: str
     separate_memory: bool = False  # whether kernels ran where they could not see the host's arrays
+    suspects: tuple[tuple[str, int], ...] = Field(default=(), exclude=True)  # kernels, in the patched source
+
+
+class LeftOut(BaseModel):
+    """A line or file of the output that was not compared in full. One line stands for all that are like it."""
+
+    what: str
+    why: str
 
 
 class Timing(BaseModel):
@@ -43,17 +46,29 @@ class Check(BaseModel):
     commands: list[str]
     tolerance: Tolerance
     steps: list[Step]
+    left_out: list[LeftOut] = []
     timing: Timing | None = None
+
+    @property
+    def failed_step(self) -> Step | None:
+        return next((step for step in self.steps if step.status == "failed"), None)
+
+    @property
+    def ran_kernels(self) -> bool:
+        return any(
+            step.name in ("gcc", "races", "clang", "gpu") and step.status != "not checked"
+            for step in self.steps
+        )
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def verdict(self) -> Literal["passed", "failed", "inconclusive"]:
-        """A patch passes only if its kernels ran somewhere, and no step left a doubt."""
-        statuses = {step.status for step in self.steps}
-        if "failed" in statuses:
+        """A patch passes only if its copies and its races were checked, and no step left a doubt."""
+        if self.failed_step:
             return "failed"
-        ran = any(step.status == "passed" and step.name in ("gcc", "clang", "gpu") for step in self.steps)
-        return "passed" if ran and "inconclusive" not in statuses else "inconclusive"
+        has_no_race = any(step.name == "races" and step.status == "passed" for step in self.steps)
+        is_doubted = any(step.status == "inconclusive" for step in self.steps)
+        return "passed" if self.copies_checked and has_no_race and not is_doubted else "inconclusive"
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -61,15 +76,18 @@ class Check(BaseModel):
         return any(step.separate_memory and step.status == "passed" for step in self.steps)
 
     def text(self) -> str:
-        relative, absolute = self.tolerance.relative, self.tolerance.absolute
         head = f"Check: {self.verdict}"
-        if self.verdict == "passed" and not self.copies_checked:
-            head += ", but the copies were not checked"
+        if (
+            self.verdict == "inconclusive"
+            and self.ran_kernels
+            and not any(one.separate_memory and one.status != "not checked" for one in self.steps)
+        ):
+            head += ", since the copies were not checked"
         if all(step.status == "not checked" for step in self.steps):
             return " ".join([f"{head}.", *(step.text for step in self.steps)])
         head += (
             f". The output of {' and '.join(f'`{one}`' for one in self.commands)} was compared with the "
-            f"original's, to a relative {relative:g} or an absolute {absolute:g}."
+            "original's."
         )
         if len(self.commands) == 1:
             head += " Add an input of another size with --also, to check the array sections for it."
@@ -78,6 +96,9 @@ class Check(BaseModel):
             first, *quoted = step.text.split("\n")
             lines += [_filled(f"{step.title}: {step.status}. {first}", "  ", "    ")]
             lines += [f"  {line}" for line in quoted]
+        lines += [f"  Left out ({one.why}): {one.what}" for one in self.left_out[:MOST_LEFT_OUT]]
+        if rest := self.left_out[MOST_LEFT_OUT:]:
+            lines.append(f"  Left out: {len(rest):,} more, which --json lists.")
         return "\n".join(lines)
 
 

@@ -1,32 +1,27 @@
 """Runs a patched build on each input, and finds out whose fault a difference is."""
 
 import re
-import shlex
+import resource
 import signal
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from portcast.errors import InputError
-from portcast.port.check.outputs import Comparison, compare
-from portcast.port.check.result import Status, Tolerance
-from portcast.port.check.workspace import Build, Compilers, Run, Workspace
+from portcast.port.check.original import ONE_THREAD, Case
+from portcast.port.check.result import Status
+from portcast.port.check.workspace import Build, Compilers, Workspace
+from portcast.port.patch import Model
+from portcast.running.comparing.reference import Reference
+from portcast.running.comparing.result import Comparison
+from portcast.running.runs import Run
 
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 THREADS = 4
-THREADED = ONE_THREAD | {
-    "OMP_NUM_THREADS": str(THREADS),
-    "OMP_WAIT_POLICY": "passive",
-    "OMP_STACKSIZE": "64M",
-}
-# A patched run may take this many times as long as the original, and these seconds more.
-PATIENCE_FACTOR, PATIENCE_SECONDS = 50, 60
+THREADED = ONE_THREAD | {"OMP_NUM_THREADS": str(THREADS), "OMP_WAIT_POLICY": "passive"}
 # A CPU starts its threads anew for each of a team's inner loops, which can take a thousand times their work.
 TEAMS_PATIENCE_FACTOR, TEAMS_PATIENCE_SECONDS = 10, 10
-LATER_RUNS = 2  # of the original, before a difference counts: a timer may have shown the same twice
+LARGER_STACK_FACTOR = 64
+OVERFLOW = "it overflows the stack"
 _LANES = re.compile(rb"^\+.*omp parallel (for|do)", re.MULTILINE)
-_LAUNCHERS = ("mpirun", "mpiexec", "srun", "orterun", "aprun", "jsrun")
 
 
 def counted(number: int, noun: str) -> str:
@@ -34,68 +29,30 @@ def counted(number: int, noun: str) -> str:
 
 
 @dataclass(frozen=True)
-class Reference:
-    """Two runs of the unpatched program on one input."""
+class Patched:
+    """A patch under check, and all that its steps share."""
 
-    command: Sequence[str]
-    first: Run
-    second: Run
-    tolerance: Tolerance
-    run_again: Callable[[], Run]
-
-    @cached_property
-    def _later(self) -> list[Run]:
-        runs = (self.run_again() for _ in range(LATER_RUNS))
-        return [one for one in runs if one.status == self.first.status]
-
-    @property
-    def patience_seconds(self) -> float:
-        return PATIENCE_SECONDS + PATIENCE_FACTOR * self.first.seconds
-
-    def compare(self, run: Run) -> Comparison:
-        if run.status is None:
-            return Comparison(
-                doubts=[f"it was stopped after {run.seconds:.0f} s, being slow or in an endless loop"]
-            )
-        if run.status != self.first.status:
-            how = f"status {run.status}" if run.status >= 0 else f"the signal {signal.strsignal(-run.status)}"
-            return Comparison(difference=f"it ended with {how}.{run.tail}")
-        ordered = not any(Path(word).name.startswith(_LAUNCHERS) for word in self.command)
-        found = compare(self.first.output, self.second.output, run.output, self.tolerance, ordered)
-        for later in self._later if found.difference else ():
-            again = compare(self.first.output, later.output, run.output, self.tolerance, ordered)
-            if not (again.difference or again.doubts):
-                found = again
-                break
-        found.doubts += [f"{name} is too large to compare" for name in self.first.too_large]
-        return found
-
-
-def take_references(workspace: Workspace, original: Build, tolerance: Tolerance) -> list[Reference]:
-    subject, references = workspace.subject, []
-    for command in subject.commands:
-        runs, once = [], partial(workspace.run, original, command, ONE_THREAD, subject.timeout_seconds)
-        for _ in range(2):
-            runs.append(run := once())
-            if run.status != subject.exit_status:
-                how = "timed out" if run.status is None else f"ended with status {run.status}"
-                raise InputError(f"`{shlex.join(command)}` {how} before it was patched.{run.tail}")
-        references.append(Reference(command, runs[0], runs[1], tolerance, once))
-    return references
+    workspace: Workspace
+    original: Build
+    cases: Sequence[Case]
+    diff: bytes
+    model: Model
+    tree: Path
+    left_out: dict[str, str] = field(default_factory=dict)  # by any step, and why
 
 
 class Trial:
     """The patch, built with one set of compilers."""
 
-    def __init__(self, workspace: Workspace, references: Sequence[Reference], compilers: Compilers) -> None:
-        self.workspace, self.references, self._compilers = workspace, references, compilers
-        self.build = workspace.build(compilers, patched=True)
-        self.judged: list[tuple[Reference, Run]] = []  # each run, and what it was compared with
+    def __init__(self, patched: Patched, compilers: Compilers) -> None:
+        self.patched, self.workspace, self._compilers = patched, patched.workspace, compilers
+        self.build = self.workspace.build(compilers, patched.tree)
+        self.judged: list[tuple[Case, Reference, Run]] = []  # each run, and what it was compared with
 
-    @cached_property
+    @property
     def _control(self) -> Build:
         """The original, built in the same way. What goes wrong with it too is not the patch's fault."""
-        return self.workspace.build(self._compilers, patched=False)
+        return self.workspace.original(self._compilers)
 
     def not_built(self) -> tuple[Status, str] | None:
         if not self.build.failure:
@@ -107,73 +64,84 @@ class Trial:
             f"The original builds in this way, and the patched program does not.{self.build.failure}",
         )
 
-    def run(self, reference: Reference, variables: Mapping[str, str]) -> Run:
-        return self.workspace.run(self.build, reference.command, variables, reference.patience_seconds)
-
-    def _first_run(self, reference: Reference, variables: Mapping[str, str]) -> Run | None:
+    def _run(self, case: Case, variables: Mapping[str, str]) -> Run | None:
         """None if it has teams, and they are too slow on several threads."""
-        if variables.get("OMP_NUM_THREADS", "1") == "1" or not _LANES.search(self.workspace.subject.diff):
-            return self.run(reference, variables)
-        patience = TEAMS_PATIENCE_SECONDS + TEAMS_PATIENCE_FACTOR * reference.first.seconds
-        run = self.workspace.run(self.build, reference.command, variables, patience)
-        return None if run.status is None else run
+        if variables["OMP_NUM_THREADS"] == "1" or not _LANES.search(self.patched.diff):
+            return self.workspace.run(self.build, case.command, variables, case.patience_seconds)
+        patience = TEAMS_PATIENCE_SECONDS + TEAMS_PATIENCE_FACTOR * case.reference.first.outcome.wall_seconds
+        run = self.workspace.run(self.build, case.command, variables, patience)
+        return None if run.outcome.status is None else run
 
-    def _control_reference(self, reference: Reference, variables: Mapping[str, str]) -> Reference | None:
-        if self._control.failure:
-            return None
-        once = partial(
-            self.workspace.run, self._control, reference.command, variables, reference.patience_seconds
+    def _overflows(self, case: Case, variables: Mapping[str, str], run: Run) -> bool:
+        expected = case.reference.first.outcome.status
+        if run.outcome.status in (expected, None, -signal.SIGABRT):
+            return False
+        again = self.workspace.run(
+            self.build, case.command, variables, case.patience_seconds, stack_factor=LARGER_STACK_FACTOR
         )
-        first, second = once(), once()
-        usable = first.status == second.status == reference.first.status
-        return Reference(reference.command, first, second, reference.tolerance, once) if usable else None
+        return again.outcome.status == expected
 
-    def judge(self, variables: Mapping[str, str]) -> tuple[Status, str]:
-        comparisons, note, unthreaded = [], "", ""
-        for reference in self.references:
-            if (run := self._first_run(reference, variables)) is None:
-                run = self.run(reference, {**variables, **ONE_THREAD})
-                unthreaded += (
-                    f" On `{shlex.join(reference.command)}` its teams were too slow with threads, so it ran "
-                    "on one, which shows no race. Add a smaller input with --also."
+    def judge(
+        self,
+        variables: Mapping[str, str],
+        *,
+        is_reordered: bool = False,
+        first_test: Callable[[Case, Run], str] = lambda *_: "",
+    ) -> tuple[Status, str]:
+        """`is_reordered` excuses a checksum that any rounding changes, since an earlier run has compared it."""
+        comparisons, notes = [], dict[str, None]()
+        for case in self.patched.cases:
+            if (run := self._run(case, variables)) is None:
+                run = self.workspace.run(
+                    self.build, case.command, {**variables, **ONE_THREAD}, case.patience_seconds
                 )
-            found, where = reference.compare(run), f"On `{shlex.join(reference.command)}`"
-            if found.difference and self._compilers.flags:
-                control = self._control_reference(reference, variables)
+                notes[f"{case.where} its teams were too slow with threads, so it ran on one."] = None
+            if self._overflows(case, variables, run):
+                return "failed", f"{case.where} {_overflow_text()}"
+            if fault := first_test(case, run):
+                return "failed", fault
+            reference = case.reference
+            if (found := reference.compare(run)).difference and self._compilers.flags:
+                control = (
+                    None if self._control.failure else case.instead(self.workspace, self._control, variables)
+                )
                 if control is None:
-                    return "not checked", f"{where} the original fails too, when it is built in this way."
-                if reference.compare(control.first).difference:
-                    reference, found = control, control.compare(run)
-                    note = (
-                        " This build changes the original's output too, so that is what it was compared with."
+                    return (
+                        "not checked",
+                        f"{case.where} the original fails too, when it is built in this way.",
                     )
-            self.judged.append((reference, run))
+                if reference.as_known(control.first).difference:
+                    reference, found = control, control.compare(run)
+                    notes[
+                        "This build changes the original's output too, so that is what it was compared with."
+                    ] = None
+            self.judged.append((case, reference, run))
+            self.patched.left_out.update(found.left_out)
             if found.difference:
-                return "failed", f"{self._cause(reference, variables)}{where} {found.difference}"
-            if found.doubts:
-                return "inconclusive", f"{where} {found.doubts[0]}."
+                return "failed", f"{case.where} {found.difference}"
+            if doubts := found.doubts + found.unsteady + found.chaotic * (not is_reordered):
+                remedy = (
+                    "" if run.outcome.status is None else " If that is no result, leave it out with --ignore."
+                )
+                return "inconclusive", f"{case.where} {doubts[0]}.{remedy}"
             comparisons.append(found)
-        return "passed", _summary(comparisons) + note + unthreaded
+        return "passed", " ".join([_summary(comparisons), *notes])
 
-    def _cause(self, reference: Reference, variables: Mapping[str, str]) -> str:
-        if variables.get("OMP_NUM_THREADS", "1") == "1":
-            return ""
-        if reference.compare(self.run(reference, {**variables, **ONE_THREAD})).difference:
-            return "It fails on one thread too, so look for a missing copy or a wrong array section. "
-        return (
-            "It passes on one thread. So this is a race, or sums in another order differ by more than the "
-            "tolerance (see --tolerance). "
-        )
+
+def _overflow_text() -> str:
+    limit = resource.getrlimit(resource.RLIMIT_STACK)[0] >> 20
+    return (
+        f"{OVERFLOW} of {limit} MB, and runs with a larger one. With OpenMP or OpenACC, gfortran puts local "
+        "arrays on the stack, and so does every compiler with private ones. Make the large ones `save` or allocate them."
+    )
 
 
 def _summary(comparisons: Sequence[Comparison]) -> str:
     largest = max(one.largest for one in comparisons)
     text = f"{counted(sum(one.numbers for one in comparisons), 'number')} agreed"
     text += f" (the largest relative difference is {largest:.1g})." if largest else "."
+    if rounded := sum(one.rounded for one in comparisons):
+        text += f" {rounded:,} did so only as far as other rounding moves the original's own."
     if files := sum(one.identical_files for one in comparisons):
-        text += f" So did {counted(files, 'binary file')}, byte for byte."
-    if unsteady := sum(one.unsteady for one in comparisons):
-        text += f" Left out: {unsteady:,} that changed between two runs of the original, as timers do."
-    if timers := [line for one in comparisons for line in one.timers]:
-        text += f" Taken for timers: {len(timers):,} that differed, as in `{timers[0]}`."
+        text += f" {counted(files, 'binary file')} agreed byte for byte."
     return text

@@ -1,39 +1,37 @@
-"""Builds and runs a program, as it is or patched, in a copy of its tree."""
+"""Builds and runs a program, as it is or patched, in a scratch copy of its tree."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
-from portcast.errors import InputError, PortcastError
-from portcast.port.check.outputs import ERRORS, PRINTED, Output
-from portcast.port.patch import Model
-from portcast.profiler import processes, scratch
+from portcast.errors import InputError
+from portcast.profiler.gcc.toolchain import Compiler
+from portcast.running import processes
+from portcast.running.runs import Pace, Run, run_program
+from portcast.running.scratch import Scratch
 
 NATIVE = Path(__file__).with_name("native")
-LARGEST_COMPARED_BYTES = 256 << 20
-STACK_FACTOR = 64  # with OpenMP or OpenACC, gfortran puts all local arrays on the stack
 # The user's choice of a device must not send the kernels somewhere else than the check says.
 _DEVICE_CHOICES = ("OMP_TARGET_OFFLOAD", "OMP_DEFAULT_DEVICE", "ACC_DEVICE_TYPE", "ACC_DEVICE_NUM")
 
 
 @dataclass(frozen=True)
 class Subject:
-    """A patch, and how its program is built and run. The first command is the one that was profiled."""
+    """How a program is built and run. The first command is the one that was profiled."""
 
-    diff: bytes
-    model: Model
     source: Path
     build: str
     commands: Sequence[Sequence[str]]
     exit_status: int = 0
     timeout_seconds: float | None = None
     size: float | None = None  # of the first command, if its profile has one
+    ignored: Sequence[re.Pattern[str]] = ()  # lines and files of the output
 
 
 @dataclass(frozen=True)
@@ -46,23 +44,9 @@ class Compilers:
 
 @dataclass(frozen=True)
 class Build:
-    folder: Path
+    state: Path
     drivers: dict[str, str]  # the GCC that it called as each of CC, CXX and FC
     failure: str  # the compiler's messages; empty if it built
-
-
-@dataclass(frozen=True)
-class Run:
-    status: int | None  # negative for a signal; None if it ran out of time
-    seconds: float
-    output: Output
-    too_large: list[str]
-    tail: str
-
-
-def _stamps(folder: Path) -> dict[Path, tuple[int, int]]:
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file() and not path.is_symlink())
-    return {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in files}
 
 
 def _errors(outcome: processes.Outcome) -> str:
@@ -80,79 +64,81 @@ def _errors(outcome: processes.Outcome) -> str:
 
 
 class Workspace:
-    """All builds and runs happen at one path under `folder`, since a program may hold its own path."""
+    def __init__(self, subject: Subject, scratch: Scratch) -> None:
+        self.subject, self.scratch, self.folder, self.say = subject, scratch, scratch.folder, scratch.say
+        self._states, self._date = 0, str(int(time.time()))
+        self._originals: dict[str, Build] = {}
+        self.unpatched = scratch.unbuilt
 
-    def __init__(self, subject: Subject, folder: Path, say: Callable[[str], None]) -> None:
-        self.subject, self.folder, self.say = subject, folder, say
-        self._source, self._work = subject.source.resolve(), folder / "work"
-        self._start = scratch.start_in(self._source)
-        self._moves = {str(self._source): str(self._work)}
-        self._stdin = processes.StandardInput(folder)
-        self._builds = 0
-
-    def _library(self, name: str, *sources: str) -> Path:
-        line = ["gcc", "-shared", "-fPIC", "-O1", "-fvisibility=hidden", f"-Wl,-soname,{name}"]
-        line += [*(str(NATIVE / one) for one in sources), "-pthread", "-ldl", "-o", str(self.folder / name)]
-        done = subprocess.run(line, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise PortcastError(f"gcc could not compile the check's {name}.\n{done.stderr[-2000:]}")
-        return self.folder / name
-
-    @cached_property
-    def _interposer(self) -> Path:
-        return self._library("compilers.so", "compilers.c")
-
-    @cached_property
-    def _same_seed(self) -> dict[str, str]:
-        return {"LD_PRELOAD": str(self._library("seed.so", "seed.c")), "PORTCAST_TIME": str(int(time.time()))}
-
-    @cached_property
+    @property
     def device_plugin(self) -> Path:
-        return self._library("libgomp-plugin-nvptx.so.1", "arena.c", "process.c", "plugin.c")
+        return self.scratch.library("libgomp-plugin-nvptx.so.1", list(NATIVE.glob("device/*")))
 
-    def _environment(self, *additions: Mapping[str, str]) -> dict[str, str]:
+    def instrumenting(self, purpose: str, original: Build) -> str:
+        """The flags that put native/instrument/ into a build. `purpose` is `races` or `rounding`."""
+        plugin, driver = self.folder / "check.so", next(iter(original.drivers.values()))
+        if not plugin.is_symlink():
+            home = Path(
+                subprocess.check_output([driver, "-print-file-name=plugin"], text=True).strip()
+            ).parent
+            plugin.symlink_to(
+                Compiler(str(home.resolve()), driver).plugin(NATIVE / "instrument/plugin.cc", self.say)
+            )
+        library = self.scratch.library(f"{purpose}.so", list(NATIVE.glob(f"{purpose}/*")))
+        linked = f"-Wl,--push-state,--no-as-needed,{library},--pop-state,-rpath,{self.folder}"
+        return f"-fplugin={plugin} -fplugin-arg-check-{purpose} -fno-lto -w {linked}"
+
+    def _environment(self, variables: Mapping[str, str]) -> dict[str, str]:
         environment = {name: value for name, value in os.environ.items() if name not in _DEVICE_CHOICES}
-        if "LD_LIBRARY_PATH" in environment:
-            environment["LD_LIBRARY_PATH"] = scratch.relocate(environment["LD_LIBRARY_PATH"], self._moves)
-        preload = " ".join(one.get("LD_PRELOAD", "") for one in (*additions, environment)).strip()
-        sanitizer = f"{environment.get('ASAN_OPTIONS', '')}:verify_asan_link_order=0"
-        for variables in additions:
-            environment |= variables
-        return environment | {"LD_PRELOAD": preload, "ASAN_OPTIONS": sanitizer}
+        preload = " ".join(one.get("LD_PRELOAD", "") for one in (variables, environment)).strip()
+        return environment | dict(variables) | {"LD_PRELOAD": preload}
 
-    def _apply(self) -> None:
-        line = ["patch", "-p1", "--forward", "--batch", "--fuzz=0"]
-        done = subprocess.run(line, input=self.subject.diff, cwd=self._work, capture_output=True, check=False)
-        if done.returncode:
-            said = (done.stdout + done.stderr).decode(errors="replace")[-1000:]
-            raise InputError(f"the patch does not apply to {self._source}.\n{said}")
+    def _keep(self) -> Path:
+        self._states += 1
+        return self.scratch.keep(f"state{self._states}")
 
-    def build(self, compilers: Compilers, *, patched: bool) -> Build:
-        self._builds += 1
-        folder, log = self.folder / f"build{self._builds}", self.folder / f"drivers{self._builds}"
-        log.touch()
-        shutil.rmtree(self._work, ignore_errors=True)
-        scratch.copy_for_build(self._source, self._work, self._moves)
-        if patched:
-            self._apply()
+    def _applied(self, diff: bytes, options: str) -> processes.Outcome:
+        (self.folder / "patch.diff").write_bytes(diff)
+        self.scratch.restore(self.unpatched)
+        line = f"patch {options} --force --fuzz=0 --no-backup-if-mismatch -d {self.scratch.work} -i {self.folder}/patch.diff"
+        return self.scratch.build(line, os.environ)
+
+    def patched(self, diff: bytes) -> Path:
+        """The state of the tree with this patch. If it is in the tree already, the original is made from that."""
+        first = None
+        for options in ("-p1", "-p0", "-p1 --binary"):
+            if not (outcome := self._applied(diff, options)).status:
+                return self._keep()
+            first = first or outcome.tail(6)
+            if not self._originals and not self._applied(diff, f"{options} --reverse").status:
+                self.say("The patch is applied already, so the original is the tree without it.")
+                self.unpatched = self._keep()
+                return self.scratch.unbuilt
+        raise InputError(f"the patch does not apply to {self.scratch.source}.{first}")
+
+    def original(self, compilers: Compilers) -> Build:
+        if repr(compilers) not in self._originals:
+            self._originals[repr(compilers)] = self.build(compilers, self.unpatched)
+        return self._originals[repr(compilers)]
+
+    def build(self, compilers: Compilers, tree: Path) -> Build:
+        (log := self.folder / "drivers").write_bytes(b"")
+        self.scratch.restore(tree)
         variables = {f"PORTCAST_{name}": program for name, program in compilers.instead.items()} | {
             "PORTCAST_FLAGS": compilers.flags,
             "PORTCAST_DRIVERS": str(log),
-            "LD_PRELOAD": str(self._interposer),
-            "TMPDIR": str(self.folder),
-            "CCACHE_DISABLE": "1",
+            "LD_PRELOAD": str(self.scratch.library("compilers.so", [NATIVE / "compilers.c"])),
+            "SOURCE_DATE_EPOCH": self._date,  # for __DATE__ and __TIME__
         }
-        line = ["sh", "-c", scratch.relocate(self.subject.build, self._moves)]
-        outcome = processes.run(
-            line, self._work / self._start, self._environment(variables), self.folder / "build.out", self.say
-        )
-        self._work.rename(folder)
+        outcome = self.scratch.build(self.subject.build, self._environment(variables))
         drivers = dict(line.removeprefix("PORTCAST_").split(" ", 1) for line in log.read_text().splitlines())
-        return Build(folder, drivers, _errors(outcome) if outcome.status else "")
+        return Build(self._keep(), drivers, _errors(outcome) if outcome.status else "")
 
-    def as_built(self, build: Build, path: str) -> Path:
-        """Where a file that a run used is kept."""
-        return Path(scratch.relocate(path, {str(self._work): str(build.folder)}))
+    def forget_patches(self) -> None:
+        """Free the disk of all that was built from one."""
+        needed = {self.unpatched, *(one.state for one in self._originals.values())}
+        for state in set(self.folder.glob("state*")) - needed:
+            shutil.rmtree(state, ignore_errors=True)
 
     def run(
         self,
@@ -160,28 +146,22 @@ class Workspace:
         command: Sequence[str],
         variables: Mapping[str, str],
         timeout_seconds: float | None,
+        pace: Pace = "replay",
+        *,
+        is_timed: bool = False,
+        stack_factor: int = 1,
     ) -> Run:
-        scratch.restore(build.folder, self._work)
-        before, printed = _stamps(self._work), self.folder / "run.out"
-        words = [scratch.argument(word, self._source, self._start, self._moves) for word in command]
-        try:
-            outcome = processes.run(
-                words,
-                self._work / self._start,
-                self._environment(variables, self._same_seed),
-                printed,
-                self.say,
-                timeout_seconds,
-                self._stdin,
-                STACK_FACTOR,
-            )
-        except (FileNotFoundError, PermissionError) as error:
-            raise InputError(f"cannot run `{shlex.join(command)}`: {error.strerror}") from None
-        paths = {PRINTED: printed, ERRORS: printed.with_suffix(".err")} | {
-            f"the file {path.relative_to(self._work)}": path
-            for path, stamp in _stamps(self._work).items()
-            if before.get(path) != stamp
-        }
-        too_large = [name for name, path in paths.items() if path.stat().st_size > LARGEST_COMPARED_BYTES]
-        output = {name: path.read_bytes() for name, path in paths.items() if name not in too_large}
-        return Run(outcome.status, outcome.wall_seconds, output, too_large, outcome.tail(4))
+        """Each of the subject's commands has its own tapes."""
+        known = list(map(shlex.join, self.subject.commands))
+        number = known.index(shlex.join(command)) if shlex.join(command) in known else len(known)
+        return run_program(
+            self.scratch,
+            build.state,
+            command,
+            self._environment(variables),
+            timeout_seconds,
+            self.folder / f"tapes{number}",
+            pace,
+            is_timed=is_timed,
+            stack_factor=stack_factor,
+        )

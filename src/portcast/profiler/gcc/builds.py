@@ -3,18 +3,19 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from portcast.errors import InputError
 from portcast.profile.format import SourceFile
-from portcast.profiler import processes, scratch
 from portcast.profiler.gcc.interception import intercept
 from portcast.profiler.gcc.preprocessed import source_files
 from portcast.profiler.gcc.toolchain import Compiler
+from portcast.running import processes, tree_copy
+from portcast.running.scratch import Scratch
 
 _OTHER_COMPILERS = re.compile(
     r"\b(clang\+\+|clang|flang(-new)?|ic[cx]|icp[cx]|ifort|ifx|nvc\+\+|nvc|nvfortran|pgcc|pgf90|tcc|xl[cf])\b"
@@ -23,9 +24,8 @@ _OTHER_COMPILERS = re.compile(
 
 @dataclass(frozen=True)
 class Builds:
-    """Both were made at `work`, and are copied back there for each run."""
+    """`native` and `traced` are states of the scratch."""
 
-    work: Path
     native: Path
     traced: Path
     facts: Path
@@ -53,9 +53,9 @@ def _nothing_compiled(command: str, outcome: processes.Outcome) -> InputError:
     )
 
 
-def _relink_libtool_programs(work: Path, environment: dict[str, str]) -> None:
+def _relink_libtool_programs(scratch: Scratch, environment: dict[str, str]) -> None:
     """A libtool wrapper links its program again when it first runs. That must not be timed."""
-    for program in work.glob("**/.libs/*"):
+    for program in scratch.work.glob("**/.libs/*"):
         wrapper = program.parents[1] / program.name
         is_script = wrapper.is_file() and os.access(wrapper, os.X_OK) and wrapper.stat().st_size < 1 << 20
         if is_script and b"libtool_execute_magic" in wrapper.read_bytes():
@@ -65,33 +65,34 @@ def _relink_libtool_programs(work: Path, environment: dict[str, str]) -> None:
                 "file": str(wrapper),
                 "ECHO": "echo",
             }
-            subprocess.run([wrapper], env=environment | link_only, capture_output=True, check=False)
+            scratch.build(shlex.quote(str(wrapper)), environment | link_only)
 
 
-def build_both(command: str, source: Path, start: Path, folder: Path, say: Callable[[str], None]) -> Builds:
-    """Build in a copy of `source` under `folder`. The command runs in `start`, relative to `source`."""
-    work, shims = folder / "work", folder / "shims"
-    environment, moves = intercept(command, shims), {str(source): str(work)}
+def build_both(command: str, scratch: Scratch) -> Builds:
+    folder, work, say, shims = scratch.folder, scratch.work, scratch.say, scratch.folder / "shims"
+    environment = intercept(scratch, shims)
 
     def build(name: str, tools: dict[str, str]) -> processes.Outcome:
         say(f"Building ({name}).")
         (shims / "tools.json").write_text(json.dumps(tools))
-        scratch.copy_for_build(source, work, moves)
+        scratch.restore(scratch.unbuilt)
+        before = scratch.files()
         if tools:
-            scratch.blank_fortran_directives(work)
-        line = ["sh", "-c", scratch.relocate(command, moves)]
-        outcome = processes.run(line, work / start, environment, folder / "build.out", say)
+            tree_copy.blank_fortran_directives(work)
+        outcome = scratch.build(command, environment)
         if outcome.status:
             hint = (
                 "It works without the profiler, which needs dynamic linking (no -static) and compiles at -O2."
                 if tools
-                else f"It runs in a copy of {source}; for files outside, name a higher folder with --source."
+                else f"It runs in a copy of {scratch.source}."
             )
             raise InputError(
                 f"the {name} build `{command}` failed (status {outcome.status}). {hint}{outcome.tail()}"
             )
-        _relink_libtool_programs(work, environment)
-        work.rename(folder / name)
+        if not tools:
+            scratch.tell_of_redirected("The build", scratch.written(before))
+        _relink_libtool_programs(scratch, environment)
+        scratch.keep(name)
         return outcome
 
     outcome = build("native", {})
@@ -108,13 +109,12 @@ def build_both(command: str, source: Path, start: Path, folder: Path, say: Calla
     build("instrumented", {place: str(path) for place, path in tools.items()})
     first = next(iter(compilers))
     return Builds(
-        work=work,
         native=folder / "native",
         traced=folder / "instrumented",
         facts=shims / "facts",
         compiler=compilers[first],
         tools=tools[first],
         openmp=any(one["openmp"] for one in compilations),
-        sources=source_files(shims / "preprocessed", work, folder / "native"),
+        sources=source_files(shims / "preprocessed", work, scratch.in_state(folder / "native", work)),
         sanitized=any(one["sanitized"] for one in compilations),
     )

@@ -2,7 +2,6 @@
 
 import fcntl
 import hashlib
-import os
 import shutil
 import subprocess
 from collections.abc import Callable
@@ -11,20 +10,21 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from portcast.errors import PortcastError
+from portcast.running.native import cache_folder
 
 SOURCES = Path(__file__).resolve().parents[1]
 OLDEST_GCC = 12
 # Each library, with the patterns of the files that it is made from.
 LIBRARIES = {
     "portcast.so": ["gcc/plugin/*", "runtime/layout.h"],
-    "libportcast.so": ["runtime/*", "sampler/leaving.h", "sampler/next.h"],
-    "sampler.so": ["sampler/*", "runtime/peak.h", "runtime/rank.h"],
+    "libportcast.so": ["runtime/*", "sampler/leaving.h", "../running/preloaded/*.h"],
+    "sampler.so": ["sampler/*", "runtime/peak.h", "../running/preloaded/*.h"],
 }
 
 
 @cache
-def _sources_digest(library: str) -> str:
-    files = sorted(path for pattern in LIBRARIES[library] for path in SOURCES.glob(pattern))
+def _digest(folder: Path, *patterns: str) -> str:
+    files = sorted(path for pattern in patterns for path in folder.glob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
@@ -56,23 +56,37 @@ class Compiler:
 
     def tools(self, say: Callable[[str], None]) -> list[Path]:
         """The LIBRARIES, compiled for this compiler. Its warnings are in a file `log` beside each."""
-        return [self._library(name, say) for name in LIBRARIES]
+        c_library = ["-O2", "-fvisibility=hidden"]
+        recipes: dict[str, list[object]] = {
+            "portcast.so": self._plugin_recipe(SOURCES / "gcc/plugin/plugin.cc"),
+            "libportcast.so": [*c_library, "-flto", *_c_files("runtime"), "-pthread", "-ldl"],
+            "sampler.so": [*c_library, *_c_files("sampler"), "-pthread", "-lrt", "-ldl"],
+        }
+        return [
+            self._library(name, _digest(SOURCES, *LIBRARIES[name]), recipes[name], say) for name in LIBRARIES
+        ]
 
-    def _library(self, name: str, say: Callable[[str], None]) -> Path:
-        identity = f"{self.folder} {Path(self.folder).stat().st_mtime_ns} {_sources_digest(name)}"
-        caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
-        folder = (
-            caches / "portcast" / f"gcc-{self.version}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
-        )
+    def plugin(self, main: Path, say: Callable[[str], None]) -> Path:
+        """Another plugin than the profiler's, named after its folder. Its headers are there or beside that."""
+        digest = _digest(main.parents[1], "*/*.h", "*/*.cc") + _digest(SOURCES, "gcc/plugin/gcc.h")
+        return self._library(f"{main.parent.name}.so", digest, self._plugin_recipe(main), say)
+
+    def _plugin_recipe(self, main: Path) -> list[object]:
+        beside = Path(self.driver).resolve().parents[1] / "include"  # where conda keeps gmp.h
+        headers = ["-isystem", self._plugin_headers(), "-idirafter", beside]
+        return ["-x", "c++", "-std=c++17", "-fno-rtti", *headers, main, "-lstdc++"]
+
+    def _library(self, name: str, digest: str, recipe: list[object], say: Callable[[str], None]) -> Path:
+        identity = f"{self.folder} {Path(self.folder).stat().st_mtime_ns} {digest}"
+        folder = cache_folder() / f"gcc-{self.version}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
         if (folder / "complete").exists():
             return folder / name
-        headers = self._plugin_headers()
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not (folder / "complete").exists():
-                say(f"Compiling the profiler's {name} for GCC {self.version} (once).")
-                self._compile(folder / name, headers)
+                say(f"Compiling portcast's {name} for GCC {self.version} (once).")
+                self._compile(folder / name, recipe)
                 (folder / "complete").touch()
         return folder / name
 
@@ -90,20 +104,12 @@ class Compiler:
             )
         return headers
 
-    def _compile(self, library: Path, headers: Path) -> None:
-        beside = Path(self.driver).resolve().parents[1] / "include"  # where conda keeps gmp.h
-        plugin = ["-x", "c++", "-std=c++17", "-fno-rtti", "-isystem", headers, "-idirafter", beside]
-        c_library = ["-O2", "-fvisibility=hidden"]
-        recipes: dict[str, list[object]] = {
-            "portcast.so": [*plugin, SOURCES / "gcc/plugin/plugin.cc", "-lstdc++"],
-            "libportcast.so": [*c_library, "-flto", *_c_files("runtime"), "-pthread", "-ldl"],
-            "sampler.so": [*c_library, *_c_files("sampler"), "-pthread", "-lrt", "-ldl"],
-        }
-        command = [self.driver, "-shared", "-fPIC", "-Wall", "-Wextra", *recipes[library.name], "-o", library]
+    def _compile(self, library: Path, recipe: list[object]) -> None:
+        command = [self.driver, "-shared", "-fPIC", "-Wall", "-Wextra", *recipe, "-o", library]
         result = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
         library.with_name("log").write_text(result.stderr)
         if result.returncode:
             raise PortcastError(
-                f"GCC {self.version} could not compile the profiler's {library.name}. It needs g++ of the "
+                f"GCC {self.version} could not compile portcast's {library.name}. It needs g++ of the "
                 f"same version, and GMP's headers.\n{result.stderr[-2000:]}"
             )

@@ -1,6 +1,6 @@
 #include "routines.h"
 #include "levels.h"
-#include "rank.h"
+#include "../../running/preloaded/rank.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

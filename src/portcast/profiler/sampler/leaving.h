@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "next.h"
+#include "../../running/preloaded/next.h"
 
 static void before_leaving(bool by_exec);
 

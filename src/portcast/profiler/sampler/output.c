@@ -5,7 +5,7 @@
 // range of code that was loaded. No file stays open, because the program may close every descriptor.
 #include "sampler.h"
 
-#include "../runtime/rank.h"
+#include "../../running/preloaded/rank.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

@@ -12,7 +12,7 @@
 #include <stdint.h>
 #include <time.h>
 
-#include "next.h"
+#include "../../running/preloaded/next.h"
 
 #define SAMPLE_SIGNAL (SIGRTMAX - 3)
 enum { MOST_FRAMES = 256 };

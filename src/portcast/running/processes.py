@@ -7,16 +7,19 @@ import select
 import signal
 import stat
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import IO
 
 import psutil
 
 PROGRESS_SECONDS = 10
+STALLED_SECONDS, MOVING_SECONDS = 0.004, 0.001  # in turn, for a run that is slowed down
 _MARK = "PORTCAST_RUN"
 
 
@@ -26,6 +29,8 @@ class Outcome:
     wall_seconds: float
     cpu_seconds: float
     output: Path  # standard output; standard error is beside it
+    held_seconds: float = 0  # in which the guard kept it waiting
+    is_traced: bool = False  # by the guard, which then also holds it at each signal
 
     def tail(self, lines: int = 15) -> str:
         """The end of what it printed, indented."""
@@ -41,9 +46,8 @@ class Outcome:
 class StandardInput:
     """Our standard input, read no sooner than a program could want it, and replayed to each later one."""
 
-    def __init__(self, folder: Path) -> None:
-        self._spool = folder / "stdin"
-        self._spool.touch()
+    def __init__(self) -> None:
+        self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (it lasts as long as the process)
         self._ended = os.isatty(0)
         self._offset = os.lseek(0, 0, os.SEEK_CUR) if stat.S_ISREG(os.fstat(0).st_mode) else None
 
@@ -55,7 +59,9 @@ class StandardInput:
         return 0
 
     def feed(self, pipe: IO[bytes], finished: threading.Event) -> None:
-        with contextlib.suppress(BrokenPipeError), pipe, self._spool.open("r+b") as spool:
+        with contextlib.suppress(BrokenPipeError), pipe:
+            spool = self._spool
+            spool.seek(0)
             while not finished.is_set():
                 chunk = spool.read(1 << 16)
                 if not chunk and self._ended:
@@ -66,6 +72,20 @@ class StandardInput:
                     spool.write(chunk)
                 pipe.write(chunk)
                 pipe.flush()
+
+
+@cache
+def standard_input() -> StandardInput:
+    """There is one for the profile's runs and the check's, since only the first can read it."""
+    return StandardInput()
+
+
+def _stall(group: int, finished: threading.Event) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        while not finished.wait(MOVING_SECONDS):
+            os.killpg(group, signal.SIGSTOP)
+            time.sleep(STALLED_SECONDS)
+            os.killpg(group, signal.SIGCONT)
 
 
 def _kill_all(process: subprocess.Popen[bytes], mark: str, thorough: bool) -> None:
@@ -96,6 +116,7 @@ def run(
     timeout_seconds: float | None = None,
     stdin: StandardInput | None = None,
     stack_factor: int = 1,
+    is_stalled: bool = False,
 ) -> Outcome:
     finished, late = threading.Event(), threading.Event()
     started = time.monotonic()
@@ -122,6 +143,8 @@ def run(
             say(f"  still running after {elapsed:.0f} s")
 
     helpers = [threading.Thread(target=watch, daemon=True)]
+    if is_stalled:
+        helpers.append(threading.Thread(target=_stall, args=(process.pid, finished), daemon=True))
     if stdin and process.stdin:
         helpers.append(threading.Thread(target=stdin.feed, args=(process.stdin, finished), daemon=True))
     try:

@@ -1,9 +1,8 @@
-"""A copy of the user's tree to build and run in, so that the tree itself is left as it was."""
+"""A copy of the user's tree to build and run in. Its large files are stand-ins: see guard/guard.h."""
 
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,18 +11,14 @@ from portcast.profile.languages import COMPILED_FILE, FORTRAN_FILE
 
 MOST_FILES = 200_000
 MOST_BYTES = 20 << 30
-LARGEST_LINKED_COPY_BYTES = 256 << 20  # a larger file behind a link is taken to be an input, and not copied
-_PLAIN_PATH = re.compile(r"[\w/.+-]+", re.ASCII)
+LARGEST_COPIED_DATA_BYTES = 256 << 10  # a larger file that is no source is copied only if it is written
+LARGEST_BUILD_FILE_BYTES = 64 << 20
+STAND_IN = "/./."  # as in guard/view.c
 _NOT_COPIED = {".git", ".hg", ".svn", ".snakemake", ".venv"}
+_HEADER = re.compile(r".*\.(h|hh|hpp|hxx)", re.IGNORECASE)
 _BUILD_FILE = re.compile(
     r"(GNU)?[Mm]ake.*|.*\.(mk|make|cmake|ninja|d|sh|rsp|la)|CMake(Cache|Lists)\.txt|link\.txt|config\.status"
 )
-
-
-def parent_folder() -> Path:
-    """Where the copy goes. Build tools and LD_PRELOAD split a path at spaces, colons and more."""
-    wanted = Path(tempfile.gettempdir()).resolve()
-    return wanted if _PLAIN_PATH.fullmatch(str(wanted)) else Path("/tmp").resolve()
 
 
 def relocate(text: str, moves: Mapping[str, str]) -> str:
@@ -42,36 +37,29 @@ def start_in(source: Path) -> Path:
     return here.relative_to(source) if here.is_relative_to(source) else Path()
 
 
-def argument(word: str, source: Path, start: Path, moves: Mapping[str, str]) -> str:
-    """A program's argument as it must read in the copy."""
-    meant = Path(os.path.normpath(source / start / word))
-    if word.startswith("../") and not meant.is_relative_to(source) and meant.exists():
-        return str(meant)
-    return relocate(word, moves)
-
-
-def _may_be_written(path: Path) -> bool:
-    """Whether something outside the tree must be copied, lest the build or the run write into it."""
-    if path.is_relative_to("/dev") or path.is_relative_to("/proc") or not os.access(path, os.W_OK):
+def _is_copied(path: Path, is_outside: bool) -> bool:
+    if is_outside and not os.access(path, os.W_OK):  # such as a system's library
         return False
-    return path.is_dir() or (path.is_file() and path.stat().st_size <= LARGEST_LINKED_COPY_BYTES)
+    if not path.is_file():
+        return path.is_dir() and path.name not in _NOT_COPIED and not path.is_relative_to("/proc")
+    is_source = any(one.fullmatch(path.name) for one in (COMPILED_FILE, FORTRAN_FILE, _HEADER, _BUILD_FILE))
+    return path.stat().st_size <= (LARGEST_BUILD_FILE_BYTES if is_source else LARGEST_COPIED_DATA_BYTES)
 
 
 class _Listing:
     """What the copy holds, by paths relative to it. A link that leaves the tree is replaced by its target."""
 
-    def __init__(self, source: Path, copy: Path) -> None:
+    def __init__(self, source: Path, copy: Path, scratch: Path) -> None:
         self.originals: dict[Path, Path] = {}  # folders come before their contents
-        self.links: dict[Path, Path] = {}
-        self._source, self._copy, self._bytes = source, copy, 0
+        self.links: dict[Path, str] = {}
+        self._source, self._copy, self._scratch, self._bytes = source, copy, scratch, 0
         self._roots = {source: Path()}  # the tree, and what was brought in from outside it
         self._add_contents(source, Path(), "")
 
     def _add_contents(self, folder: Path, name: Path, link: str) -> None:
         for path in sorted(folder.iterdir()) if os.access(folder, os.R_OK) else []:
-            left_out = path.name in _NOT_COPIED and path.is_dir()
             # A precompiled header holds the paths of the user's tree. GCC falls back on the header itself.
-            if not left_out and path != self._copy.parent and path.suffix != ".gch":
+            if path != self._scratch and path.suffix != ".gch":
                 self._add(path, name / path.name, link)
 
     def _add(self, path: Path, name: Path, link: str) -> None:
@@ -80,13 +68,14 @@ class _Listing:
             path = Path(os.path.realpath(path))
             root = next((one for one in (path, *path.parents) if one in self._roots), None)
             if root and self._roots[root] / path.relative_to(root) != name:
-                self.links[name] = self._copy / self._roots[root] / path.relative_to(root)
+                self.links[name] = str(self._copy / self._roots[root] / path.relative_to(root))
                 return
-            if not _may_be_written(path):
-                if path.exists():  # a dangling link is left out, or a build would create its target
-                    self.links[name] = path
-                return
-            self._roots[path], link = name, link or str(name)
+            link = link or str(name)
+        if not _is_copied(path, bool(link)):
+            self.links[name] = f"{STAND_IN * path.exists()}{path}"
+            return
+        if link:
+            self._roots[path] = name
         self.originals[name] = path
         self._bytes += path.stat().st_size
         if len(self.originals) > MOST_FILES or self._bytes > MOST_BYTES:
@@ -100,10 +89,9 @@ class _Listing:
             self._add_contents(path, name, link)
 
 
-def copy_for_build(source: Path, copy: Path, moves: Mapping[str, str]) -> None:
-    """Copy the tree so that any build tool compiles all of it again, and writes only in the copy."""
-    copy.mkdir(parents=True)
-    listing = _Listing(source, copy)
+def copy_for_build(source: Path, copy: Path, scratch: Path) -> None:
+    """Copy the tree so that any build tool compiles all of it again."""
+    listing, moves = _Listing(source, copy, scratch), {str(source): str(copy)}
     for name, path in listing.originals.items():
         target = copy / name
         if path.is_dir():
@@ -127,10 +115,19 @@ def blank_fortran_directives(copy: Path) -> None:
     """Turn OpenMP directives into comments, so that their loops are compiled as written."""
     for path in copy.rglob("*"):
         if FORTRAN_FILE.fullmatch(path.name) and path.is_file() and not path.is_symlink():
-            path.write_bytes(re.sub(rb"(?im)^([ \t]*!|[c*])\$omp", rb"\1 omp", path.read_bytes()))
+            text, count = re.subn(rb"(?im)^([ \t]*!|[c*])\$omp", rb"\1 omp", path.read_bytes())
+            if count:
+                path.unlink()  # it is a hard link
+                path.write_bytes(text)
 
 
-def restore(built: Path, copy: Path) -> None:
-    """Give a run the tree just as the build left it."""
-    shutil.rmtree(copy, ignore_errors=True)
-    shutil.copytree(built, copy, symlinks=True)
+def link_all(folder: Path, copy: Path) -> None:
+    """The guard copies a file that has several links before it is changed."""
+
+    def link(path: str, target: str) -> None:
+        try:
+            os.link(path, target)
+        except OSError:  # not every file system has hard links
+            shutil.copy2(path, target)
+
+    shutil.copytree(folder, copy, symlinks=True, copy_function=link)

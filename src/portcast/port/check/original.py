@@ -1,0 +1,98 @@
+"""The unpatched program's results on each input, which every patch is held against."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from portcast.errors import InputError, PortcastError
+from portcast.port.check.workspace import Build, Compilers, Workspace
+from portcast.running.comparing.reference import Reference, is_launched
+from portcast.running.comparing.result import Tolerance
+from portcast.running.comparing.text import Rules
+from portcast.running.runs import Run
+
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# A patched run may take this many times as long as the original, and these seconds more.
+PATIENCE_FACTOR, PATIENCE_SECONDS = 50, 60
+INSTRUMENTED_FACTOR = 10  # times that again
+_SCALAR_CODE = "-fno-tree-vectorize -ffp-contract=off"  # the plugin sees no vectors or fused operations
+
+
+class OriginalFailsError(InputError):
+    """The program cannot be built or run here even without the patch."""
+
+
+@dataclass(frozen=True)
+class Case:
+    command: Sequence[str]
+    reference: Reference
+
+    @property
+    def patience_seconds(self) -> float:
+        return PATIENCE_SECONDS + PATIENCE_FACTOR * self.reference.first.outcome.wall_seconds
+
+    @property
+    def where(self) -> str:
+        return f"On `{shlex.join(self.command)}`"
+
+    def instead(
+        self, workspace: Workspace, build: Build, variables: Mapping[str, str], *, is_exact: bool = False
+    ) -> Reference | None:
+        """The results of another build in the original's place, if it runs."""
+        first = workspace.run(build, self.command, variables, self.patience_seconds)
+        if first.outcome.status != self.reference.first.outcome.status:
+            return None
+        rules = self.reference.rules
+        rules = replace(rules, is_exact=True, tolerance=Tolerance(relative=0)) if is_exact else rules
+        other = Reference(
+            first,
+            rules,
+            lambda pace: workspace.run(build, self.command, variables, self.patience_seconds, pace),
+        )
+        other.witnesses.rounded = [] if is_exact else list(self.reference.witnesses.rounded)
+        return other
+
+
+def build_original(workspace: Workspace) -> Build:
+    original, command = workspace.original(Compilers()), workspace.subject.build
+    if original.failure:
+        raise OriginalFailsError(f"the build `{command}` fails before it is patched.{original.failure}")
+    if not original.drivers:
+        raise OriginalFailsError(
+            f"the build `{command}` compiled nothing with GCC, so the check cannot add its flags. "
+            "Give the command that compiles the sources (`make -B` forces it) with gcc, g++ or gfortran."
+        )
+    return original
+
+
+def take_case(workspace: Workspace, original: Build, command: Sequence[str], tolerance: Tolerance) -> Case:
+    subject = workspace.subject
+    try:
+        first = workspace.run(original, command, ONE_THREAD, subject.timeout_seconds, "record")
+    except InputError as error:
+        raise OriginalFailsError(str(error)) from None
+    if (status := first.outcome.status) != subject.exit_status:
+        how = "timed out" if status is None else f"ended with status {status}"
+        raise OriginalFailsError(
+            f"`{shlex.join(command)}` {how} before it was patched. If it reads standard input, give portcast that.{first.tail}"
+        )
+    patience = PATIENCE_SECONDS + PATIENCE_FACTOR * first.outcome.wall_seconds
+
+    def rounded(seed: int) -> Run | None:
+        workspace.say("  Running the original with other rounding, to see how far its results move.")
+        try:
+            build = workspace.original(
+                Compilers(f"{workspace.instrumenting('rounding', original)} {_SCALAR_CODE}")
+            )
+        except PortcastError as error:
+            workspace.say(f"  That cannot be done: {error}")
+            return None
+        variables = ONE_THREAD | {"PORTCAST_ROUNDING": str(seed)}
+        return None if build.failure else workspace.run(build, command, variables, patience)
+
+    rules = Rules(tolerance, not is_launched(command), subject.ignored)
+    reference = Reference(
+        first, rules, lambda pace: workspace.run(original, command, ONE_THREAD, patience, pace), rounded
+    )
+    reference.learn("slower")
+    return Case(command, reference)

@@ -1,0 +1,85 @@
+"""Lines of text as words and numbers."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import takewhile
+
+from portcast.running.runs import ERRORS, Run
+
+QUOTED_LETTERS = 80
+_HEX = r"\b(?:0x[0-9a-f]+|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{8,})\b(?!\.\d)"
+_DECIMAL = r"(?:(?<![\w.])[-+])?(?:(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?|\b(?:nan|inf(?:inity)?)\b)|\*{3,}"
+_NUMBER = re.compile(rf"((?<![.\w]){_HEX}|{_DECIMAL})", re.IGNORECASE)
+_REAL = re.compile(
+    r"[-+]?((\d+\.\d*|\.\d+)([ed][-+]?\d+)?|\d+[ed][-+]?\d{1,3}|nan|inf(inity)?)", re.IGNORECASE
+)
+_ADDRESS = re.compile(r"0x0*(5[56]|7[c-f]|aa|ff)[0-9a-f]{10}")  # where Linux puts heaps, libraries and stacks
+_RUNTIME_MESSAGE = re.compile(r"libgomp: |OMP: |Note: The following floating-point exceptions")
+
+Words = tuple[str, ...]
+
+
+def is_whole(number: str) -> bool:
+    return number.lstrip("+-").isdigit()
+
+
+def is_address(number: str) -> bool:
+    return bool(_ADDRESS.fullmatch(number))
+
+
+def value(number: str) -> float | None:
+    """None for what has no size, such as a checksum in hexadecimal or Fortran's stars."""
+    return float(number.lower().replace("d", "e")) if is_whole(number) or _REAL.fullmatch(number) else None
+
+
+def unit(number: str) -> float:
+    """What the last digit counts, if there are so many that rounding may tip it over."""
+    mantissa, _, exponent = number.lower().replace("d", "e").partition("e")
+    if not _REAL.fullmatch(number) or len(mantissa.replace(".", "").lstrip("+-0")) < 3 or "n" in mantissa:
+        return 0
+    return float(10.0 ** min(300.0, float(exponent or 0) - len(mantissa.partition(".")[2])))
+
+
+class Line:
+    __slots__ = ("numbers", "row", "text", "words")
+
+    def __init__(self, text: str, row: int = 0) -> None:
+        parts = _NUMBER.split(text)
+        self.text, self.row, self.numbers = text, row, parts[1::2]
+        self.words: Words = tuple("".join(part.split()) for part in parts[::2])
+
+    def quoted(self, around: int = 0) -> str:
+        whole = " ".join(self.text.split())
+        start = max(0, around - QUOTED_LETTERS // 2) if len(whole) > QUOTED_LETTERS else 0
+        part = "".join(one if one.isprintable() else "?" for one in whole[start : start + QUOTED_LETTERS])
+        return "..." * bool(start) + part + "..." * (len(whole) > start + QUOTED_LETTERS)
+
+
+def texts_of(run: Run, name: str, ignored: Sequence[re.Pattern[str]]) -> list[str]:
+    texts = filter(str.strip, run.output.get(name, b"").decode(errors="replace").splitlines())
+    own = (text for text in texts if not (name == ERRORS and _RUNTIME_MESSAGE.match(text)))
+    return [text for text in own if not any(one.search(text) for one in ignored)]
+
+
+def by_words(texts: Sequence[str], ordered: bool) -> dict[Words, list[Line]]:
+    """Lines that differ only in their numbers are one series. Ranks' lines are sorted by their numbers."""
+    series = defaultdict(list)
+    for row, text in enumerate(texts):
+        parsed = Line(text, row)
+        series[parsed.words].append(parsed)
+    for lines in () if ordered else series.values():
+        lines.sort(
+            key=lambda line: ([*filter(is_whole, line.numbers)], [value(one) or 0 for one in line.numbers])
+        )
+    return dict(series)
+
+
+def side_by_side(original: Line | None, other: Line | None, place: int | None = None) -> str:
+    """From a little before their difference."""
+    lines = [one or Line("(nothing)") for one in (original, other)]
+    texts = [" ".join(line.text.split()) for line in lines]
+    starts = [sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(*texts, strict=False)))] * 2
+    if place is not None:
+        starts = [[*_NUMBER.finditer(text)][place].start() for text in texts]
+    return ":\n    original: {}\n    patched:  {}".format(*map(Line.quoted, lines, starts))
