@@ -18,7 +18,7 @@ from portcast.advice.advisor import Advisor
 from portcast.config import load_config
 from portcast.errors import PortcastError, exit_on_error
 from portcast.port.check.checker import checking
-from portcast.port.check.mutants import Mutant, mutants
+from portcast.port.check.mutants import mutants
 from portcast.port.check.options import split_runs
 from portcast.port.check.workspace import Subject
 from portcast.port.patch import Model
@@ -32,18 +32,9 @@ ENTRIES = yaml.safe_load((EXAMPLES / "programs.yaml").read_bytes())
 SETTINGS = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
 
 
-def why_harmless(name: str, model: Model, mutant: Mutant) -> str:
-    described = (
-        f"{name} {model} {mutant.kind} {mutant.file}:{mutant.line} | {mutant.part} | {mutant.directive}"
-    )
-    return next(
-        (
-            why
-            for why, patterns in SETTINGS["harmless"].items()
-            if any(re.search(one, described) for one in patterns)
-        ),
-        "",
-    )
+def why_harmless(described: str) -> str:
+    reasons = SETTINGS["harmless"].items()
+    return next((why for why, patterns in reasons if any(re.search(one, described) for one in patterns)), "")
 
 
 def judge_mutants(name: str, model: Model) -> Counter[str]:
@@ -56,7 +47,8 @@ def judge_mutants(name: str, model: Model) -> Counter[str]:
             raise PortcastError(f"the right patch of {name} in {model} does not pass.\n{right.text()}")
         for mutant in mutants(diff, model):
             is_caught = checker.check(mutant.diff, model, only=STEPS).verdict != "passed"
-            why = why_harmless(name, model, mutant)
+            place = f"{name} {model} {mutant.kind} {mutant.file}:{mutant.line}"
+            why = why_harmless(described := f"{place} | {mutant.part} | {mutant.directive}")
             outcome = (
                 ("harmless, but failed" if why else "caught")
                 if is_caught
@@ -65,10 +57,7 @@ def judge_mutants(name: str, model: Model) -> Counter[str]:
                 else "MISSED"
             )
             counts[outcome] += 1
-            print(
-                f"{outcome}: {name} {model} {mutant.kind} {mutant.file}:{mutant.line} | {mutant.part} | {mutant.directive}",
-                flush=True,
-            )
+            print(f"{outcome}: {described}", flush=True)
     return counts
 
 

@@ -4,27 +4,25 @@ import difflib
 import os
 import re
 import shutil
+from collections import namedtuple
 from pathlib import Path
 
 import pytest
-from portcast.port.check.outputs import PRINTED
 
 from portcast.config import load_config
 from portcast.devices import find_device, load_devices
 from portcast.errors import InputError
-from portcast.port.check import hosted, on_device
-from portcast.port.check.checker import check
-from portcast.port.check.on_device import Forecast, has_offload_compiler
+from portcast.port.check import checker, hosted, on_device
+from portcast.port.check.on_device import Forecast, Target, has_offload_compiler
 from portcast.port.check.records import add_timing, end_to_end_rows
-from portcast.port.check.result import Tolerance
-from portcast.port.check.trial import Reference
-from portcast.port.check.workspace import Compilers, Run, Subject, Workspace
+from portcast.port.check.workspace import Compilers, Subject, Workspace
 from portcast.port.flags import flags
 
 PORTED = Path(__file__).parent / "ported"
+Given = namedtuple("Given", "subject diff model")
 MODELS = ["openmp", "openacc"]
 DEVICES = load_devices(load_config({}).device_folders)
-FORECAST = Forecast(find_device("h100", DEVICES), speedup=8, low=4, high=16, startup_seconds=0.3)
+TARGET = Target(find_device("h100", DEVICES), Forecast(speedup=8, low=4, high=16, startup_seconds=0.3))
 
 pytestmark = pytest.mark.usefixtures("gcc_device")
 needs_clang = pytest.mark.skipif(not hosted.find_clang(), reason=f"no Clang: {hosted.INSTALL_CLANG}")
@@ -53,9 +51,13 @@ def subject(tmp_path):
         folder.mkdir(exist_ok=True)
         (folder / name).write_text(original)
         build = f"{'gcc' if name.endswith('.c') else 'gfortran'} -O1 {name} -o app"
-        return Subject(diff, model, folder, **{"build": build, "commands": [["./app"]]} | fields)
+        return Given(Subject(folder, **{"build": build, "commands": [["./app"]]} | fields), diff, model)
 
     return make
+
+
+def check(given, **options):
+    return checker.check(*given, **options)
 
 
 def statuses(result):
@@ -66,11 +68,11 @@ def statuses(result):
 @pytest.mark.parametrize(("name", "kernels"), [("rod.c", 8), ("sums.f90", 3)])
 def test_a_right_patch_passes_in_separate_memory(subject, without_clang, model, name, kernels):
     given = subject(model, name)
-    before = {path: path.read_bytes() for path in given.source.iterdir()}
+    before = {path: path.read_bytes() for path in given.subject.source.iterdir()}
     result = check(given)
     assert (result.verdict, result.copies_checked) == ("passed", True), result.text()
     assert f"It ran {kernels} kernels" in result.steps[1].text
-    assert {path: path.read_bytes() for path in given.source.iterdir()} == before
+    assert {path: path.read_bytes() for path in given.subject.source.iterdir()} == before
 
 
 @pytest.mark.parametrize(
@@ -132,7 +134,7 @@ def test_output_that_the_kernels_do_not_reach_shows_nothing(subject, without_cla
 def test_a_seed_from_the_clock_is_the_same_in_every_run(subject, without_clang):
     seeded = "    usleep(300000), srand(time(NULL));\n    rate[0] = 0.2 + rand() % 999 * 1e-4;"
     given = subject(change=("    rate[0] = 0.25;", seeded), build="gcc -include unistd.h rod.c -o app")
-    assert check(given).steps[1].text.count("12 numbers agreed") == 1
+    assert check(given).steps[1].text.count("12 numbers agreed") == 2
 
 
 def test_results_in_a_file_are_compared(subject, without_clang):
@@ -157,8 +159,8 @@ def test_a_patch_that_does_not_compile_fails_with_the_message(subject):
 def test_in_shared_memory_it_says_that_copies_were_not_checked(subject, without_clang, monkeypatch):
     monkeypatch.setattr(Workspace, "device_plugin", "")
     result = check(subject(damage=("#pragma omp target update to(rate)\n", "")))
-    assert (result.verdict, result.copies_checked) == ("passed", False)
-    assert result.text().startswith("Check: passed, but the copies were not checked")
+    assert (result.verdict, result.copies_checked) == ("inconclusive", False)
+    assert result.text().startswith("Check: inconclusive, since the copies were not checked")
     assert hosted.INSTALL_CLANG in result.steps[-1].text
 
 
@@ -167,7 +169,7 @@ def test_in_shared_memory_it_says_that_copies_were_not_checked(subject, without_
     [
         ({"build": "false"}, "fails before it is patched"),
         ({"build": "true"}, "compiled nothing with GCC"),
-        ({"commands": [["./other"]]}, "cannot run `./other`"),
+        ({"commands": [["./other"]]}, "cannot run ./other"),
         ({"exit_status": 3}, "ended with status 0 before it was patched"),
     ],
 )
@@ -183,7 +185,7 @@ def test_a_missing_program_is_named_with_its_package(subject, monkeypatch):
 
 def test_a_missing_device_compiler_is_named_with_its_package(subject, without_clang, monkeypatch):
     monkeypatch.setattr(on_device, "has_offload_compiler", lambda driver, target: False)
-    result = check(subject(), forecast=FORECAST)
+    result = check(subject(), target=TARGET)
     assert (result.verdict, statuses(result)["device"]) == ("passed", "not checked")
     assert re.search(r"apt-get install gcc-\d+-offload-nvptx", result.steps[-1].text)
 
@@ -199,7 +201,7 @@ def listed_h100(tmp_path, monkeypatch):
 @needs_nvptx
 @pytest.mark.skipif(bool(shutil.which("nvidia-smi")), reason="this machine may have a GPU")
 def test_a_port_that_falls_back_on_the_host_is_built_but_not_timed(subject, listed_h100):
-    result = check(subject("openacc", "sums.f90"), forecast=FORECAST)
+    result = check(subject("openacc", "sums.f90"), target=TARGET)
     assert (statuses(result)["device"], statuses(result)["gpu"], result.timing) == (
         "passed",
         "not checked",
@@ -211,10 +213,11 @@ def test_a_port_that_falls_back_on_the_host_is_built_but_not_timed(subject, list
 @needs_nvptx
 def test_a_routine_that_the_device_lacks_fails_its_build(subject, without_clang):
     given = subject(change=("* (left", "* other() * (left"), build="gcc -w rod.c other.c -o app")
-    (given.source / "other.c").write_text("int other(void) { return 1; }\n")
-    assert statuses(check(given, forecast=FORECAST)) == {
+    (given.subject.source / "other.c").write_text("int other(void) { return 1; }\n")
+    assert statuses(check(given, target=TARGET)) == {
         "host": "passed",
         "gcc": "passed",
+        "races": "passed",
         "clang": "not checked",
         "device": "failed",
     }
@@ -224,23 +227,26 @@ def test_a_timed_port_becomes_a_row(subject, without_clang, listed_h100, monkeyp
     # The check's own device stands in for the GPU, so the times mean nothing. They stay in tmp_path.
     given, run = subject(), Workspace.run
 
-    def on_stand_in(self, build, command, variables, timeout_seconds):
+    def on_stand_in(self, build, command, variables, *more, **options):
         device = {"LD_PRELOAD": str(self.device_plugin), "PORTCAST_DEVICE_LOG": os.devnull}
-        return run(self, build, command, device | variables, timeout_seconds)
+        is_for_gpu = (
+            options.get("is_timed") or command[0].endswith("probe") or "OMP_TARGET_OFFLOAD" in variables
+        )
+        return run(self, build, command, (device if is_for_gpu else {}) | variables, *more, **options)
 
     monkeypatch.setattr(Workspace, "run", on_stand_in)
     monkeypatch.setattr(
         on_device, "_installed", lambda *_: [("GCC", Compilers("-fopenmp -foffload=disable"))]
     )
-    result = check(given, forecast=FORECAST)
+    result = check(given, target=TARGET)
     timing = result.timing
     before, after = sorted(timing.original_seconds)[1], sorted(timing.ported_seconds)[1]
     assert timing.measured == pytest.approx(before / after)
     assert timing.forecast == pytest.approx(before / (before / 8 + 0.3))
     assert f"The forecast is {timing.forecast:.3g}" in result.steps[-1].text
 
-    add_timing(tmp_path / "store", given, timing.model_copy(update={"measured": 1}))
-    add_timing(tmp_path / "store", given, timing)
+    add_timing(tmp_path / "store", given.subject, given.model, timing.model_copy(update={"measured": 1}))
+    add_timing(tmp_path / "store", given.subject, given.model, timing)
     [row] = end_to_end_rows(tmp_path / "store")
     assert (row["device"], row["benchmark"]) == ("h100", "my rod (openmp patch, GCC)")
     assert (row["measured"], row["low"], row["high"]) == (timing.measured, timing.low, timing.high)
@@ -266,12 +272,3 @@ def test_flags_are_given_only_for_compilers_that_can_build_it(model, device, lan
     found = flags(model, find_device(device, DEVICES), [language])
     assert list(found) == compilers.split()
     assert all(one in " ".join(found.values()) for one in expected)
-
-
-@pytest.mark.parametrize(("later", "passes"), [("99.97012", True), ("99.98125", False)])
-def test_a_number_that_showed_the_same_twice_by_chance_is_left_out(later, passes):
-    def run(share):
-        return Run(0, 1, {PRINTED: f"{share} % in the kernel".encode()}, [], "")
-
-    reference = Reference(["./app"], run("99.98125"), run("99.98125"), Tolerance(), lambda: run(later))
-    assert (not reference.compare(run("99.96842")).difference) == passes

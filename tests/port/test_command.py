@@ -25,7 +25,15 @@ def waves(portcast, tmp_path_factory):
 def test_json_forecasts_the_patch_as_written_beside_the_advice(portcast, waves, tmp_path):
     before = (waves / "waves.c").read_bytes()
     done = portcast(
-        "port", "../waves.json", "--device", "h100", "-o", tmp_path / "a.diff", "--json", cwd=waves
+        "port",
+        "../waves.json",
+        "--device",
+        "h100",
+        "-o",
+        tmp_path / "a.diff",
+        "--json",
+        "--no-check",
+        cwd=waves,
     )
     port = json.loads(done.stdout)
     patch, advice = port["forecast"], port["advice"]
@@ -46,7 +54,11 @@ def test_a_loop_that_cannot_be_written_is_listed_and_an_older_patch_is_emptied(p
     for loop in profile["loops"]:
         loop["clauses"] = loop["clauses"] and loop["clauses"] | {"complete": False}
     (tmp_path / "p.json").write_text(json.dumps(profile))
-    (tmp_path / "a.diff").write_text("older")
+    older = portcast(
+        "port", "../waves.json", "--device", "h100", "-o", tmp_path / "a.diff", "--no-check", cwd=waves
+    )
+    assert older.stdout.startswith("This patch is UNCHECKED")
+    assert (tmp_path / "a.diff").read_text().startswith("# portcast: this patch is UNCHECKED")
     done = portcast("port", tmp_path / "p.json", "--device", "h100", "-o", tmp_path / "a.diff", cwd=waves)
     assert done.returncode == 0
     assert done.stdout.startswith("No patch")
@@ -58,9 +70,10 @@ def test_a_loop_that_cannot_be_written_is_listed_and_an_older_patch_is_emptied(p
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-o", "waves.c"], "-o must name the patch"),
-        (["-o", "../waves.json"], "-o must name the patch"),
-        (["-o", "."], "-o must name the patch"),
+        (["-o", "waves.c"], "waves.c"),
+        (["-o", "../waves.json"], "waves.json"),
+        (["-o", "."], "folder"),
+        (["-o", "Makefile"], "Makefile"),
         (["-o", "../x.diff", "--source", ".."], "--source"),
         (["-o", "../x.diff", "--model", "cuda"], "openacc"),
     ],
@@ -92,7 +105,9 @@ def test_a_loop_that_would_get_too_few_threads_stays_on_the_host(portcast, tmp_p
     portcast("profile", "--build", "gcc -O1 rows.c -o app", "-o", "p.json", "--", "./app", cwd=tmp_path)
 
     def port():
-        done = portcast("port", "p.json", "--device", "h100", "-o", "a.diff", "--json", cwd=tmp_path)
+        done = portcast(
+            "port", "p.json", "--device", "h100", "-o", "a.diff", "--json", "--no-check", cwd=tmp_path
+        )
         return json.loads(done.stdout)
 
     assert [one["line"] for one in port()["ported"]] == [5]

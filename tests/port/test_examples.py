@@ -1,19 +1,21 @@
 """The examples: advised on, ported in both models and checked at two sizes."""
 
 import json
+import random
 import re
 import shutil
 
 import pytest
 import yaml
-from portcast.port.check.of_port import split_runs
 
 from portcast.advice.advisor import Advisor
 from portcast.config import load_config
 from portcast.port.check import hosted
-from portcast.port.check.checker import check
+from portcast.port.check.checker import check, checking
+from portcast.port.check.mutants import mutants
+from portcast.port.check.options import split_runs
 from portcast.port.check.workspace import Subject
-from portcast.port.porter import make_port
+from portcast.port.porter import Porter
 from portcast.profile.format import read_profile, write_profile
 from portcast.profiler.passes import built
 from portcast.studies.advice.plan import EXAMPLES
@@ -62,20 +64,26 @@ def port(portcast, profile_of, tmp_path):
 def test_an_example_is_ported_and_passes(gcc_device, profile_of, monkeypatch, name, model):
     monkeypatch.setattr(hosted, "find_clang", lambda: None)  # its builds take as long as all the rest
     entry, advisor = ENTRIES[name], Advisor(load_config({}), ["h100"])
-    result, patch = make_port(advisor, read_profile(profile_of(name)), EXAMPLES / name, "h100", model)
+    result, diff = Porter(advisor, read_profile(profile_of(name)), EXAMPLES / name, "h100", model).port()
     assert result.share_of_advised >= 0.9, result.left
     first, second = entry["check"]
     commands = split_runs([first, MPIRUN * (name == "flood") + second])
-    found = check(Subject(patch.diff, model, EXAMPLES / name, entry["build"], commands))
+    found = check(Subject(EXAMPLES / name, entry["build"], commands), diff, model)
     assert (found.verdict, found.copies_checked) == ("passed", True), found.text()
 
 
 def test_the_command_checks_every_run_in_every_way(gcc_device, port):
-    done, _ = port("waves", "--check", "--also", "./waves 333 50", "--json")
+    done, _ = port("waves", "--also", "./waves 333 50", "--json")
     result = json.loads(done.stdout)
     assert (result["check"]["verdict"], "GCC" in result["flags"]) == ("passed", True), result["check"]
     assert result["check"]["commands"] == ["./waves 700 200", "./waves 333 50"]
-    assert [step["name"] for step in result["check"]["steps"]][:4] == ["host", "gcc", "clang", "device"]
+    assert [step["name"] for step in result["check"]["steps"]][:5] == [
+        "host",
+        "gcc",
+        "races",
+        "clang",
+        "device",
+    ]
 
 
 def test_soil_gets_no_patch_and_a_reason(port):
@@ -84,31 +92,42 @@ def test_soil_gets_no_patch_and_a_reason(port):
     assert "No patch" in done.stdout and "by a later iteration" in " ".join(done.stdout.split())
 
 
-def test_waves_without_one_of_its_updates_fails(gcc_device, port):
-    _, diff = port("waves")
-    damaged, count = re.subn(rb"#pragma omp target update to", b"//", diff.read_bytes(), count=1)
-    commands = split_runs(ENTRIES["waves"]["check"][:1])
-    result = check(Subject(damaged, "openmp", EXAMPLES / "waves", "make", commands))
-    assert (count, result.verdict, result.steps[-1].separate_memory) == (1, "failed", True)
+@pytest.mark.parametrize("model", ["openmp", "openacc"])
+def test_a_seeded_few_mutants_are_caught(gcc_device, port, model):
+    diff = port("aquifer", "--no-check", "--model", model)[1].read_bytes()
+    damaged = list(mutants(diff, model))
+    assert {one.kind for one in damaged} >= {"clause", "section", "tofrom"}
+    # A sum always needs its clause, and an array that is one short fails the next kernel that maps it whole.
+    sums = [one for one in damaged if one.part.startswith("reduction")]
+    regions = [
+        one
+        for one in damaged
+        if one.kind == "section" and re.search(r"\bdata\b", one.directive) and "exit" not in one.directive
+    ]
+    draw = random.Random(model)
+    with checking(Subject(EXAMPLES / "aquifer", "make", [["./aquifer", "16"]])) as checker:
+        for one in draw.sample(sums, 1) + draw.sample(regions, 2):
+            assert checker.check(one.diff, model, only=["gcc", "races"]).verdict == "failed", one.part
 
 
-def test_a_failed_check_ends_with_status_1_and_keeps_the_patch(gcc_device, portcast, tmp_path):
-    # On four threads, a long sum of floats is rounded differently.
+def test_a_sum_of_floats_in_another_order_passes(gcc_device, portcast, tmp_path):
     shutil.copytree(EXAMPLES / "waves", tmp_path, dirs_exist_ok=True)
     source = tmp_path / "waves.c"
     source.write_text(
         source.read_text().replace("double sum", "float sum").replace("* field[at];", "* field[at] + 0.1f;")
     )
-    options = ["--device", "h100", "-o", "port.diff", "--check", "--tolerance", "1e-5"]
+    options = ["--device", "h100", "-o", "port.diff"]
     done = portcast("port", "--build", "make", *options, "--", "./waves", 700, 200, cwd=tmp_path)
-    assert (done.returncode, (tmp_path / "port.diff").exists()) == (1, True), done.stdout + done.stderr
-    assert "It passes on one thread" in done.stdout
+    assert done.stdout.startswith("This patch passed its check"), done.stdout + done.stderr
+    assert "as far as other rounding moves" in " ".join(done.stdout.split())
+    assert b"reduction(+: sum)" in (tmp_path / "port.diff").read_bytes()
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--also", "./a 3"], "add --check"),
+        (["--no-check", "--also", "./a 3"], "take out --no-check"),
+        (["--ignore", "("], "regular expression"),
         (["--check", "--also", "./a 'b"], "No closing quotation"),
         (["--check", "--also", " "], "is empty"),
         (["--check", "--tolerance", "nan"], "out of range"),

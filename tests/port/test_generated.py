@@ -48,5 +48,5 @@ def test_ported_loops_give_the_same_results(gcc_device, program, model, monkeypa
     monkeypatch.setattr(hosted, "find_clang", lambda: None)
     written = write_loops(profile, folder, model, [one.id for one in cleared])
     assert len(written.ported) >= least, [one.reason for one in written.refused.values()]
-    result = check(Subject(written.patch.diff, model, folder, build, [["./app"]]))
+    result = check(Subject(folder, build, [["./app"]]), written.patch.diff, model)
     assert (result.verdict, result.copies_checked) == ("passed", True), result.text()

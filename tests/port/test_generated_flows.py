@@ -33,5 +33,5 @@ def test_any_choice_of_loops_gives_the_same_results(gcc_device, tmp_path, monkey
         pytest.skip("the program has too many chains of calls to follow")
     assert written.ported and all(one.regions or one.spans for one in written.residences)
     runs = [["./app", size] for size in ("24", "37", "38", "51")]  # each takes other branches
-    result = check(Subject(written.patch.diff, model, tmp_path, build, runs))
+    result = check(Subject(tmp_path, build, runs), written.patch.diff, model)
     assert (result.verdict, result.copies_checked) == ("passed", True), result.text()

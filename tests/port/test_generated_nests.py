@@ -9,7 +9,6 @@ import pytest
 from portcast.forecast.mappings import Mapping
 from portcast.port.check import hosted
 from portcast.port.check.checker import check
-from portcast.port.check.result import Tolerance
 from portcast.port.check.workspace import Subject
 from portcast.port.writer import Writer
 from portcast.profile.tree import NestTree
@@ -153,6 +152,6 @@ def test_any_mapping_that_is_written_gives_the_same_results(gcc_device, program,
         draw.shuffle(options[top.id])
     written = Writer(profile, folder, model, options).write(options)
     assert sum(one.form != "plain" for one in written.mappings.values()) >= NESTS // 5
-    subject = Subject(written.patch.diff, model, folder, build, [["./app", "24"], ["./app", "37"]])
-    result = check(subject, Tolerance(relative=1e-10))
+    subject = Subject(folder, build, [["./app", "24"], ["./app", "37"]])
+    result = check(subject, written.patch.diff, model)
     assert (result.verdict, result.copies_checked) == ("passed", True), result.text()

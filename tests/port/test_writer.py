@@ -104,7 +104,7 @@ def test_the_patch_gives_the_same_results_at_two_sizes_in_separate_memory(
 ):
     monkeypatch.setattr(hosted, "find_clang", lambda: None)
     runs = [["./app", "40"], ["./app", "73"]]
-    result = check(Subject(written(name, model).patch.diff, model, PROGRAMS / name, BUILDS[name], runs))
+    result = check(Subject(PROGRAMS / name, BUILDS[name], runs), written(name, model).patch.diff, model)
     assert result.verdict == "passed", result.text()
 
 
@@ -230,7 +230,7 @@ def test_teams_that_are_too_slow_with_threads_are_checked_on_one(gcc_device, mon
     monkeypatch.setattr(hosted, "find_clang", lambda: None)
     run = Workspace.run
 
-    def impatient(self, build, command, variables, seconds):
+    def impatient(self, build, command, variables, seconds, *more, **options):
         is_threaded = variables.get("OMP_NUM_THREADS") != "1" and "PORTCAST_DEVICE_IDLE" not in variables
         return run(
             self,
@@ -238,15 +238,14 @@ def test_teams_that_are_too_slow_with_threads_are_checked_on_one(gcc_device, mon
             ["sleep", "9"] if is_threaded else command,
             variables,
             0.1 if is_threaded else seconds,
+            *more,
+            **options,
         )
 
     monkeypatch.setattr(Workspace, "run", impatient)
     for name, verdict in {"shapes": "passed", "heat": "inconclusive"}.items():  # only the first has teams
-        result = check(
-            Subject(
-                written(name, "openmp").patch.diff, "openmp", PROGRAMS / name, BUILDS[name], [["./app", "40"]]
-            )
-        )
+        subject = Subject(PROGRAMS / name, BUILDS[name], [["./app", "40"]])
+        result = check(subject, written(name, "openmp").patch.diff, "openmp")
         assert (result.verdict, "too slow with threads" in " ".join(result.text().split())) == (
             verdict,
             name == "shapes",

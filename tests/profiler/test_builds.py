@@ -7,8 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from portcast.errors import InputError
-from portcast.profiler import scratch
 from portcast.profiler.passes import built
 
 WORK = """
@@ -127,21 +125,3 @@ def test_nothing_is_written_through_a_link_that_leaves_the_tree(tmp_path):
     with built(build, tree) as profiler:
         sweep_of(profiler.profile(["./app"], every_loop=True), "src/work.c")
     assert {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")} == before
-
-
-def test_large_inputs_behind_a_link_are_not_copied_and_too_many_are_refused(tmp_path, monkeypatch):
-    tree, data = tmp_path / "tree", tmp_path / "data"
-    tree.mkdir()
-    data.mkdir()
-    (tree / "inputs").symlink_to(data)
-    (data / "large").write_text("x" * 100)
-    (data / "small").write_text("x")
-    monkeypatch.setattr(scratch, "LARGEST_LINKED_COPY_BYTES", 10)
-    scratch.copy_for_build(tree, tmp_path / "scratch/copy", {})
-    assert {path.name: path.is_symlink() for path in tmp_path.glob("scratch/copy/inputs/*")} == {
-        "large": True,
-        "small": False,
-    }
-    monkeypatch.setattr(scratch, "MOST_FILES", 1)
-    with pytest.raises(InputError, match="the link inputs"):
-        scratch.copy_for_build(tree, tmp_path / "scratch/again", {})

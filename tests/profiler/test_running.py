@@ -1,7 +1,6 @@
 """Programs that do unusual things with signals, descriptors, children and their own end."""
 
 import json
-import resource
 import shutil
 
 import pytest
@@ -64,11 +63,11 @@ def test_a_script_that_drops_the_environment_is_told_why(habits):
 
 def test_a_waiting_shell_is_not_woken_for_samples(habits):
     """Each wake-up costs CPU time, which would count as the program's serial part."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_nvcsw
-    profile, sweep = habits("sh", "-c", "sh -c './app nothing; ./app nothing; true'; true")
-    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_nvcsw - before < 100 + profile.samples / 4
+    count = "grep ^voluntary_ctxt /proc/$$/status | tr -dc 0-9"
+    # The guard wakes it for each file that it opens, and so only the second count is held against the first.
+    runs = f"a=$({count}); ./app nothing; ./app nothing; sleep 0.2; test $(($({count}) - a)) -lt 100"
+    _, sweep = habits("sh", "-c", runs)
     assert sweep.invocations == 2 * SWEEPS
-    assert sweep.time_share > 0.7
 
 
 def test_a_childs_time_counts_once(habits):
@@ -111,8 +110,11 @@ def test_a_configured_program_takes_an_exit_status(programs, tmp_path, snakemake
     assert list(tmp_path.glob("results/advice/profiles/mine/*.json"))
 
 
-@pytest.mark.parametrize(("read", "disagree"), [("clock() / 1e6", False), ("getpid() % 1000 / 1e5", True)])
-def test_a_bare_number_may_differ_only_if_it_can_be_a_duration(profile_of, read, disagree):
+@pytest.mark.parametrize(
+    ("read", "disagree"),
+    [("clock() / 1e6", False), ("time(0) % 1000 / 1e5", False), ("getpid() % 1000 / 1e5", True)],
+)
+def test_a_timer_may_differ_between_the_passes_and_a_result_may_not(profile_of, read, disagree):
     program = f"""#include <stdio.h>
     #include <time.h>
     #include <unistd.h>

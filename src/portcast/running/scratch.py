@@ -141,7 +141,7 @@ class Scratch:
         stack_factor: int = 1,
         is_stalled: bool = False,
     ) -> Outcome:
-        """Run a program on a state. `prepare` is called before each start, and a timed one may start twice."""
+        """Run a program on a state. `prepare` is called before each start: a timed one may start twice."""
         temporary = os.path.realpath(environment.get("TMPDIR") or "/tmp")
         variables = {
             **environment,

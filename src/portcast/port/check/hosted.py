@@ -68,12 +68,13 @@ class _OnOwnDevice:
         return ""
 
     def fault_or_lost_copy(self, case: Case, run: Run) -> str:
-        """On one thread, the same program does the same arithmetic in the host's memory. No digit may differ."""
+        """On one thread it does the same arithmetic in the host's memory, so no digit may differ."""
         if fault := self.fault(case, run):
             return fault
         shared = case.instead(self.trial.workspace, self.trial.build, ONE_THREAD, is_exact=True)
         if shared and (difference := shared.compare(run, may_round=False).difference):
-            return f"A copy is missing or wrong, since it gives other results than in the host's memory. {case.where} {difference}"
+            cause = "A copy is missing or wrong, since the results differ from those in the host's memory."
+            return f"{cause} {case.where} {difference}"
         return ""
 
     def depends_on_kernels(self) -> bool:

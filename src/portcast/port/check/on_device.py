@@ -72,7 +72,7 @@ def _reaches_a_device(workspace: Workspace, original: Build, compilers: Compiler
 
 
 def _timed(trial: Trial) -> tuple[list[float], list[float]] | None:
-    """Of the original and the port. Runs alternate, so that a change in the machine's load slows both alike."""
+    """Of the original and the port. Runs alternate, so that a change in load slows both alike."""
     case, builds = trial.patched.cases[0], (trial.patched.original, trial.build)
     runs = [
         trial.workspace.run(build, case.command, ONE_THREAD, case.patience_seconds, is_timed=True).outcome
@@ -120,7 +120,8 @@ def _on_gpu(trial: Trial, compiler: str, compilers: Compilers, target: Target) -
     if (times := _timed(trial)) is None:
         return step("inconclusive", "It passed once, and then a run that was being timed failed."), None
     speedup = statistics.median(times[0]) / statistics.median(times[1])
-    text += f" {trial.patched.cases[0].where} it is {speedup:.3g} times as fast as one core, with the device's start-up."
+    where = trial.patched.cases[0].where
+    text += f" {where} it is {speedup:.3g} times as fast as one core, with the device's start-up."
     timing = _timing(*times, compiler, target.device, target.forecast) if target.forecast else None
     if timing:
         text += f" The forecast is {timing.forecast:.3g} ({timing.low:.3g} to {timing.high:.3g})."

@@ -74,7 +74,8 @@ def take_case(workspace: Workspace, original: Build, command: Sequence[str], tol
     if (status := first.outcome.status) != subject.exit_status:
         how = "timed out" if status is None else f"ended with status {status}"
         raise OriginalFailsError(
-            f"`{shlex.join(command)}` {how} before it was patched. If it reads standard input, give portcast that.{first.tail}"
+            f"`{shlex.join(command)}` {how} before it was patched. "
+            f"If it reads standard input, give portcast that.{first.tail}"
         )
     patience = PATIENCE_SECONDS + PATIENCE_FACTOR * first.outcome.wall_seconds
 

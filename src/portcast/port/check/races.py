@@ -38,12 +38,13 @@ def without_races(patched: Patched) -> Step:
         events = [line.split("\t") for line in log.read_text(errors="replace").splitlines()]
         if races := [one[1:6] for one in events if one[0] == "race"]:
             kernel_line, kernel_file, name, line, file = races[0]
+            kernel = f"{place_in_tree(patched, kernel_file)}:{kernel_line}"
             what = f"`{name}`" if name else "an element"
             return step(
                 "failed",
-                f"{case.where} two iterations of the kernel at {place_in_tree(patched, kernel_file)}:{kernel_line} "
-                f"of the patched source use {what} at {place_in_tree(patched, file)}:{line}, and one changes it. It "
-                "needs `private`, `reduction` or `atomic`, or the iterations depend on each other.",
+                f"{case.where} two iterations of the kernel at {kernel} of the patched source use {what} at "
+                f"{place_in_tree(patched, file)}:{line}, and one changes it. It needs `private`, `reduction` "
+                "or `atomic`, or the iterations depend on each other.",
                 tuple((place_in_tree(patched, one[1]), int(one[0])) for one in races),
             )
         if run.outcome.status != case.reference.first.outcome.status:

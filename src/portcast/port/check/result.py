@@ -23,7 +23,7 @@ class Step(BaseModel):
 
 
 class LeftOut(BaseModel):
-    """A line or file of the output that was not compared in full. One line stands for all that are like it."""
+    """A line or file of the output that was not compared in full. A line stands for all like it."""
 
     what: str
     why: str

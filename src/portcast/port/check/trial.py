@@ -88,7 +88,7 @@ class Trial:
         is_reordered: bool = False,
         first_test: Callable[[Case, Run], str] = lambda *_: "",
     ) -> tuple[Status, str]:
-        """`is_reordered` excuses a checksum that any rounding changes, since an earlier run has compared it."""
+        """`is_reordered` excuses a checksum that any rounding changes: an earlier run has compared it."""
         comparisons, notes = [], dict[str, None]()
         for case in self.patched.cases:
             if (run := self._run(case, variables)) is None:
@@ -132,7 +132,8 @@ def _overflow_text() -> str:
     limit = resource.getrlimit(resource.RLIMIT_STACK)[0] >> 20
     return (
         f"{OVERFLOW} of {limit} MB, and runs with a larger one. With OpenMP or OpenACC, gfortran puts local "
-        "arrays on the stack, and so does every compiler with private ones. Make the large ones `save` or allocate them."
+        "arrays on the stack, and so does every compiler with private ones. Make the large ones `save`, "
+        "or allocate them."
     )
 
 

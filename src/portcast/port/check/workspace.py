@@ -100,11 +100,12 @@ class Workspace:
     def _applied(self, diff: bytes, options: str) -> processes.Outcome:
         (self.folder / "patch.diff").write_bytes(diff)
         self.scratch.restore(self.unpatched)
-        line = f"patch {options} --force --fuzz=0 --no-backup-if-mismatch -d {self.scratch.work} -i {self.folder}/patch.diff"
+        files = f"-d {self.scratch.work} -i {self.folder}/patch.diff"
+        line = f"patch {options} --force --fuzz=0 --no-backup-if-mismatch {files}"
         return self.scratch.build(line, os.environ)
 
     def patched(self, diff: bytes) -> Path:
-        """The state of the tree with this patch. If it is in the tree already, the original is made from that."""
+        """The state of the tree with this patch. If the tree has it already, the original lacks it."""
         first = None
         for options in ("-p1", "-p0", "-p1 --binary"):
             if not (outcome := self._applied(diff, options)).status:

@@ -67,7 +67,7 @@ class Compiler:
         ]
 
     def plugin(self, main: Path, say: Callable[[str], None]) -> Path:
-        """Another plugin than the profiler's, named after its folder. Its headers are there or beside that."""
+        """Another plugin than the profiler's, named after its folder. Its headers are in or beside that."""
         digest = _digest(main.parents[1], "*/*.h", "*/*.cc") + _digest(SOURCES, "gcc/plugin/gcc.h")
         return self._library(f"{main.parent.name}.so", digest, self._plugin_recipe(main), say)
 

@@ -1,4 +1,4 @@
-"""The original's results on one input. It runs the original again as far as it takes to judge a difference."""
+"""The original's results on one input. It is run again as often as it takes to judge a difference."""
 
 import re
 import signal
@@ -64,7 +64,8 @@ def compare(first: Run, run: Run, witnesses: Witnesses, rules: Rules) -> Compari
         elif name not in first.output and name.startswith("the file /"):  # such as a runtime's temporary one
             found.left_out[re.sub(r"_\w{6}$", "_XXXXXX", name)] = "only the patched program wrote it"
         elif name not in run.output or name not in first.output:
-            found.difference = f"{name} was {'not written' if name in first.output else 'written, which the original does not write'}."
+            how = "not written" if name in first.output else "written, and the original does not write it"
+            found.difference = f"{name} was {how}."
         elif (
             b"\0" in first.output[name]
             or first.output[name].startswith(b"\x93NUMPY")
@@ -103,7 +104,7 @@ class Reference:
             runs.append(run)
 
     def learn(self, pace: Pace) -> bool:
-        """Whether there is something new. A program that reads no clock has no timer that a tape could show."""
+        """Whether there is something new. A program that reads no clock has no timer on its tape."""
         if pace in self._tried or (pace == "slower" and not self.first.readings):
             return False
         self._tried.add(pace)
