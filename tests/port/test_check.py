@@ -108,6 +108,16 @@ def test_a_section_that_fits_one_input_fails_on_another(subject, without_clang):
     assert statuses(result)["gcc"] == "failed"
 
 
+def test_stale_data_fails_even_where_the_output_hides_it(subject):
+    given = subject(
+        change=("now[0] = 10 * step;", "now[0] = 1e-30 * step;"),
+        damage=("#pragma omp target update to(now[0:1])\n", ""),
+    )
+    result = check(given)
+    assert statuses(result) == {"host": "passed", "gcc": "passed", "races": "failed"}
+    assert "reads other numbers on the device" in result.steps[-1].text
+
+
 def test_a_kernel_that_uses_a_host_address_is_named(subject):
     damage = ("parallel for\n", "parallel for is_device_ptr(next)\n")
     result = check(subject(damage=damage, commands=[["./app", "100000"]]))
@@ -134,7 +144,7 @@ def test_output_that_the_kernels_do_not_reach_shows_nothing(subject, without_cla
 def test_a_seed_from_the_clock_is_the_same_in_every_run(subject, without_clang):
     seeded = "    usleep(300000), srand(time(NULL));\n    rate[0] = 0.2 + rand() % 999 * 1e-4;"
     given = subject(change=("    rate[0] = 0.25;", seeded), build="gcc -include unistd.h rod.c -o app")
-    assert check(given).steps[1].text.count("12 numbers agreed") == 2
+    assert check(given).steps[1].text.count("13 numbers agreed") == 2
 
 
 def test_results_in_a_file_are_compared(subject, without_clang):

@@ -70,7 +70,7 @@ def test_every_kind_of_change_goes_to_a_copy_and_is_seen_there(home, data, is_ti
         "install -m 755 /bin/echo $D/a; $D/a new": "new",
         "echo new > $D/back/small; cat small": "new",
         "exec 3< $D/a; echo new > /proc/self/fd/3; cat $D/a": "new",
-        "echo new > dangling; cat $D/made": "new",
+        "echo new > dangling; cat dangling": "new",
         "echo >> large; wc -l < large; echo new > /dev/null": "1",
     }
     before = snapshot(home)

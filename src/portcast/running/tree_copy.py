@@ -72,7 +72,8 @@ class _Listing:
                 return
             link = link or str(name)
         if not _is_copied(path, bool(link)):
-            self.links[name] = f"{STAND_IN * path.exists()}{path}"
+            if path.exists():  # a dangling link is left out, so that a build makes its file in the tree
+                self.links[name] = f"{STAND_IN}{path}"
             return
         if link:
             self._roots[path] = name

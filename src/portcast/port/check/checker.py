@@ -53,7 +53,7 @@ class Checker:
         steps = {
             "host": ("without offloading", hosted.on_host),
             "gcc": ("with GCC", hosted.with_gcc),
-            "races": ("for data races", without_races),
+            "races": ("for races and stale data", without_races),
         }
         # Clang has no OpenACC, and Flang 19 no `teams distribute parallel do`.
         if model == "openmp" and "FC" not in patched.original.drivers:

@@ -15,7 +15,7 @@ struct Scope {
     unsigned forks = 0;
     std::vector<tree> temporaries; // the compiler's own in this kernel, which it declares outside the loops
     const std::set<tree> *assigned = nullptr; // in the outermost construct; null outside any
-    bool in_loop = false, has_gangs = false, is_automatic = false;
+    bool in_kernel = false, in_loop = false, has_gangs = false, is_automatic = false;
     tree construct_clauses = NULL_TREE;
 };
 
@@ -59,9 +59,13 @@ class Accesses {
                 scalar(TREE_OPERAND(part, 1), READ, where, scope, hooked);
         }
         tree base = DECL_P(object) || REFERENCE_CLASS_P(object) ? get_base_address(object) : NULL_TREE;
-        if (base && (TREE_CODE(base) == MEM_REF || is_in_memory(base)) && has_fixed_size(TREE_TYPE(object)))
-            add(hooked, hooks.call_on("access", object,
-                                      {size_of(TREE_TYPE(object)), number(access), site(object, where)}));
+        if (!base || !(TREE_CODE(base) == MEM_REF || is_in_memory(base)) ||
+            !has_fixed_size(TREE_TYPE(object)))
+            return;
+        if (access == READ && scope.in_kernel && SCALAR_FLOAT_TYPE_P(TREE_TYPE(object)))
+            add(hooked, hooks.call_on("input", object, {size_of(TREE_TYPE(object))}));
+        add(hooked, hooks.call_on("access", object,
+                                  {size_of(TREE_TYPE(object)), number(access), site(object, where)}));
     }
 
     // What happened at this address before does not concern the variable that lies there now.

@@ -167,7 +167,7 @@ class Constructs {
             accesses.born(variable, &first);
         scope.in_loop |= shape.shares > 0;
         if (is_kernel(construct)) {
-            scope.has_gangs = shape.forks, scope.in_loop = false;
+            scope.in_kernel = true, scope.has_gangs = shape.forks, scope.in_loop = false;
             scope.is_automatic = gimple_omp_target_kind(construct) != GF_OMP_TARGET_KIND_OACC_PARALLEL;
             scope.construct_clauses = is_gimple_omp_oacc(construct) ? clauses_of(construct) : NULL_TREE;
         }
@@ -194,7 +194,7 @@ class Constructs {
         if (shape.waits)
             add(after, hooks.call("barrier"));
         if (is_kernel(construct))
-            add(after, hooks.call("finish"));
+            add(after, hooks.call("finish", {text(place_of(gimple_location(construct)))}));
         else if (shape.combines && outside.assigned)
             for (tree variable : listed(clauses_of(construct), {OMP_CLAUSE_REDUCTION}))
                 if (!is_inner_part(construct))

@@ -4,6 +4,7 @@
 // Each kernel's first race is appended to the file $PORTCAST_RACES, and so is a count of the launches.
 #define _GNU_SOURCE
 #include "access.h"
+#include "inputs.h"
 #include "shadow.h"
 
 #include <fcntl.h>
@@ -68,13 +69,14 @@ HOOK portcast_launch(const char *place) {
     Kernel *kernel = &kernels[slot];
     kernel->place = place, kernel->launches++;
     const bool is_due = kernel->accesses < FOLLOWED_ACCESSES || !(kernel->launches & (kernel->launches - 1));
-    if (is_due && !kernel->has_raced && now < UINT32_MAX / 4 * 3)
+    if (is_due && getenv("PORTCAST_RACES") && !kernel->has_raced && now < UINT32_MAX / 4 * 3)
         current = kernel, depth = locks = 0, followed++;
     if (kernel->launches == 1) // the program may end without its destructors
         note_counts();
 }
 
-HOOK portcast_finish(void) {
+HOOK portcast_finish(const char *place) {
+    note_inputs(place);
     current = NULL;
     if (has_taken)
         __atomic_clear(&is_taken, __ATOMIC_RELEASE);

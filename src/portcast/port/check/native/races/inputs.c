@@ -1,0 +1,37 @@
+#define _GNU_SOURCE
+#include "inputs.h"
+
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { MOST_LAUNCHES = 200000 };
+
+static uint64_t *digest; // shared with the device, which is forked later
+
+__attribute__((constructor)) static void start(void) {
+    digest = mmap(NULL, sizeof *digest, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+}
+
+__attribute__((visibility("default"))) void portcast_input(const void *address, size_t bytes) {
+    uint64_t bits = 0;
+    if (bytes >= 8)
+        memcpy(&bits, address, 8);
+    else if (bytes == 4)
+        memcpy(&bits, address, 4);
+    *digest = ((*digest << 5 | *digest >> 59) ^ bits) * 0x9e3779b97f4a7c15u + 1;
+}
+
+void note_inputs(const char *place) {
+    static int launches;
+    const char *path = getenv("PORTCAST_INPUTS");
+    if (!path || launches >= MOST_LAUNCHES)
+        return;
+    static int log = -1;
+    if (log < 0)
+        log = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    dprintf(log, "%d\t%016lx\t%s\n", ++launches, (unsigned long)*digest, place);
+}
