@@ -88,7 +88,9 @@ def test_advice_from_them_has_every_field_that_it_had(release, portcast, tmp_pat
     assert fields(json.loads((release / "advice.json").read_text())) <= now
 
 
-@pytest.mark.parametrize(("name", "read"), [("mpi_and_blas.json", read_profile), ("speedup.json", read_calibration)])
+@pytest.mark.parametrize(
+    ("name", "read"), [("mpi_and_blas.json", read_profile), ("speedup.json", read_calibration)]
+)
 def test_the_fields_and_formats_of_the_second_release_open_whole(name, read):
     path = Path(__file__).parent / "7cbe200" / name
     assert not lost(json.loads(path.read_text()), read(path).model_dump(mode="json", by_alias=True))

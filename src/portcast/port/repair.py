@@ -58,7 +58,8 @@ def _at_fault(porter: Porter, checker: Checker, port: Port, step: Step, target: 
 
 
 def _refusal(step: Step) -> RefusalError:
-    said = " ".join(step.text.split()).removesuffix(".")
+    first, *quoted = step.text.splitlines()
+    said = " ".join(" ".join([first, *quoted[-2:]]).split()).removesuffix(".")
     return RefusalError(f"the patch failed its check with it. {step.title}: {said}", "")
 
 

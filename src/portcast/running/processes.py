@@ -19,6 +19,7 @@ from typing import IO
 import psutil
 
 PROGRESS_SECONDS = 10
+LONGEST_SHOWN_LINE = 300
 STALLED_SECONDS, MOVING_SECONDS = 0.004, 0.001  # in turn, for a run that is slowed down
 _MARK = "PORTCAST_RUN"
 
@@ -38,7 +39,10 @@ class Outcome:
         for path in (self.output, self.output.with_suffix(".err")):
             with path.open("rb") as file:
                 file.seek(max(0, path.stat().st_size - 4000))
-                shown += file.read().decode(errors="replace").splitlines()[-lines:]
+                shown += [
+                    one[:LONGEST_SHOWN_LINE]
+                    for one in file.read().decode(errors="replace").splitlines()[-lines:]
+                ]
         printable = ("".join(c if c.isprintable() or c == "\t" else "?" for c in line) for line in shown)
         return "".join(f"\n    {line}" for line in printable)
 

@@ -62,6 +62,10 @@ def texts_of(run: Run, name: str, ignored: Sequence[re.Pattern[str]]) -> list[st
     return [text for text in own if not any(one.search(text) for one in ignored)]
 
 
+def count_numbers(texts: Sequence[str]) -> int:
+    return len(_NUMBER.findall("\n".join(texts)))
+
+
 def by_words(texts: Sequence[str], ordered: bool) -> dict[Words, list[Line]]:
     """Lines that differ only in their numbers are one series. Ranks' lines are sorted by their numbers."""
     series = defaultdict(list)

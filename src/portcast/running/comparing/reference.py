@@ -12,6 +12,7 @@ from portcast.running.comparing.text import Rules, TextComparison
 from portcast.running.runs import Pace, Run
 
 FEWEST_ROUNDINGS, MOST_ROUNDINGS = 2, 8
+STALLED_RUNS = 2  # a random result may follow one by chance
 HOPELESS_EXCESS = 100  # times its allowance: more roundings would not explain such a difference
 _LAUNCHERS = ("mpirun", "mpiexec", "srun", "orterun", "aprun", "jsrun")
 
@@ -108,7 +109,8 @@ class Reference:
         if pace in self._tried or (pace == "slower" and not self.first.readings):
             return False
         self._tried.add(pace)
-        self._add(getattr(self.witnesses, "again" if pace == "replay" else pace), self._again(pace))
+        for _ in range(STALLED_RUNS if pace == "stalled" else 1):
+            self._add(getattr(self.witnesses, "again" if pace == "replay" else pace), self._again(pace))
         return True
 
     def _round(self, found: Comparison) -> bool:

@@ -5,28 +5,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
-
-import numpy as np
 
 from portcast.running.comparing import numbers
+from portcast.running.comparing.columns import Column
 from portcast.running.comparing.lines import (
     Line,
     Words,
     by_words,
-    is_address,
-    is_whole,
+    count_numbers,
     side_by_side,
     texts_of,
-    unit,
-    value,
 )
 from portcast.running.comparing.result import Comparison, Tolerance, Witnesses
 from portcast.running.runs import ERRORS, PRINTED, Run
 
 SHORTEST_BUILT_IN = 8  # letters; fewer are in any program by chance
-STALLED_FACTOR = 2  # by which a timer or rate changes at least, in a run that takes five times as long
-LARGEST_COUNT_MOVE = 0.5  # of its size. A whole number that rounding moves further is a checksum
 
 
 @dataclass(frozen=True)
@@ -35,14 +28,6 @@ class Rules:
     ordered: bool = True  # if not, printed lines may come in any order, as those of MPI's ranks do
     ignored: Sequence[re.Pattern[str]] = ()  # lines and files that the user leaves out
     is_exact: bool = False  # the same program ran twice, so even a last digit counts
-
-
-def _values(lines: Sequence[Line], place: int, otherwise: numbers.Values) -> numbers.Values:
-    """A column, as long as `otherwise`, which fills it up."""
-    column = otherwise.copy()
-    found = [value(line.numbers[place]) for line in lines[: len(column)]]
-    column[: len(found)] = [math.nan if one is None else one for one in found]
-    return column
 
 
 def _differing_part(first: str, second: str) -> tuple[bytes, bytes]:
@@ -65,7 +50,6 @@ class TextComparison:
         self._name, self._first, self._run, self._witnesses = name, first, run, witnesses
         self._rules, self._found = rules, found
         self._ordered = rules.ordered or name not in (PRINTED, ERRORS)
-        # If both read their clocks equally often, they got the same times, and a timer must agree too.
         self._is_in_step = run.readings == first.readings
         self._differences: list[tuple[int, str]] = []
 
@@ -94,6 +78,10 @@ class TextComparison:
 
     def compare(self) -> None:
         texts = [texts_of(one, self._name, self._rules.ignored) for one in (self._first, self._run)]
+        slower = (texts_of(one, self._name, self._rules.ignored) for one in self._witnesses.slower)
+        if texts[0] == texts[1] and all(one == texts[0] for one in slower):
+            self._found.numbers += count_numbers(texts[0])
+            return
         for row, (original, other) in enumerate(zip(*texts, strict=False)):
             if (
                 original != other
@@ -108,8 +96,7 @@ class TextComparison:
             if len(originals) != len(others):
                 self._compare_lengths(words, originals, others, texts)
             if count := min(len(originals), len(others)):
-                for place in range(len(words) - 1):
-                    self._compare_column(words, place, originals[:count], others[:count])
+                self._compare_columns(words, originals[:count], others[:count])
         if (
             self._ordered
             and not self._differences
@@ -158,90 +145,10 @@ class TextComparison:
         words = Line(originals[row]).words if row < len(originals) else None
         return words is not None and any(words not in one for one in self._seen["slower"])
 
-    def _moved(self, kind: str, words: Words, place: int, originals: Sequence[Line]) -> numbers.Mask:
-        moved = np.zeros(len(originals), bool)
-        for series in self._seen[kind]:
-            pairs = zip_longest(originals, series.get(words, [])[: len(originals)])
-            moved |= [b is not None and a.numbers[place] != b.numbers[place] for a, b in pairs]
-        return moved
-
-    def _compare_column(self, words: Words, place: int, originals: list[Line], others: list[Line]) -> None:
-        found, count = self._found, len(originals)
-        pairs = [(a.numbers[place], b.numbers[place]) for a, b in zip(originals, others, strict=True)]
-        open_ = np.array([a != b for a, b in pairs])
-        timers = self._moved("slower", words, place, originals) & ~self._moved(
-            "again", words, place, originals
-        )
-        if not open_.any() and not timers.any():
-            found.numbers += count
-            return
-
-        def leave_out(which: numbers.Mask, why: str) -> None:
-            if which.any():
-                found.left_out[originals[int(which.argmax())].quoted()] = why
-                open_[which], counted[which] = False, False
-
-        counted = np.ones(count, bool)
-        leave_out(timers & ~open_ if self._is_in_step else timers, "timers")
-        ids = [a in self._first.process_ids and b in self._run.process_ids for a, b in pairs]
-        leave_out(open_ & ids, "process ids")
-        leave_out(open_ & [is_address(a) and is_address(b) for a, b in pairs], "addresses")
-        a = _values(originals, place, np.zeros(count))
-        b = _values(others, place, a)
-
-        def column(kind: str) -> list[numbers.Values]:
-            return [_values(one.get(words, []), place, a) for one in self._seen[kind]]
-
-        unsteady = self._moved("again", words, place, originals)
-        for stalled in column("stalled"):
-            usual = np.array([a, *column("again")])
-            follows = (stalled > STALLED_FACTOR * usual.max(axis=0)) | (
-                STALLED_FACTOR * stalled < usual.min(axis=0)
-            )
-            is_timer = (unsteady & follows & (usual.min(axis=0) > 0)).sum() * 2 > unsteady.sum()
-            leave_out(unsteady & is_timer, "timers")
-        has_size = np.array([value(one) is not None and value(two) is not None for one, two in pairs])
-        whole = np.array([is_whole(one) and is_whole(two) for one, two in pairs])
-        units = np.array([min(unit(one), unit(two)) or max(unit(one), unit(two)) for one, two in pairs])
-        units *= not self._rules.is_exact
-        open_ &= ~has_size | np.where(
-            whole,
-            [one.lstrip("+0") != two.lstrip("+0") and (value(one) or value(two)) != 0 for one, two in pairs],
-            numbers.beyond(a, b, self._rules.tolerance, units),
-        )
-        allowed = numbers.allowance(a, column("rounded"), units)
-        # The original's own threads may round differently from run to run.
-        threads = numbers.allowance(a, column("again"), units)
-        allowed = np.where(
-            unsteady, np.where(~whole & (threads < 1e-3 * abs(a)), np.maximum(threads, allowed), 0), allowed
-        )
-        is_checksum = ~has_size | (
-            whole & (allowed > numbers.MOVES * LARGEST_COUNT_MOVE * abs(a)) & (abs(a) > 1e4)
-        )
-        chaotic = open_ & is_checksum & self._moved("rounded", words, place, originals) & ~unsteady
-        rounded = open_ & ~is_checksum & (allowed > 0) & (numbers.gaps(a, b) <= allowed)
-        found.rounded += int(rounded.sum())
-        open_ &= ~rounded & ~chaotic
-        if chaotic.any():
-            found.chaotic.append(
-                f"any change in rounding changes `{originals[int(chaotic.argmax())].quoted()}` altogether"
-            )
-        if (open_ & unsteady).any():
-            line = originals[int((open_ & unsteady).argmax())]
-            found.unsteady.append(f"`{line.quoted()}` differs between runs of the original, and is no timer")
-        if (wrong := open_ & ~unsteady).any():
-            at = int(wrong.argmax())
-            gap = (
-                abs(a[at] - b[at]) / max(abs(a[at]), abs(b[at]), 1e-300)
-                if np.isfinite([a[at], b[at]]).all()
-                else 0
-            )
-            shown = f", by a relative {gap:.2g}" * bool(gap) + side_by_side(originals[at], others[at], place)
-            self._differences.append((originals[at].row, shown))
-            # A count that is a little off may not have moved yet by chance.
-            slack = np.where(whole, np.maximum(allowed, 0.02 * abs(a)), np.maximum(allowed, units))
-            found.excess = max(
-                found.excess, numbers.worst(a, b, slack, wrong) if has_size[wrong].all() else math.inf
-            )
-        agreed = counted & ~open_ & ~chaotic & has_size
-        numbers.count_agreeing(found, a[agreed], b[agreed])
+    def _compare_columns(self, words: Words, originals: list[Line], others: list[Line]) -> None:
+        seen = {kind: [one.get(words, []) for one in some] for kind, some in self._seen.items()}
+        for place in range(len(words) - 1):
+            column = Column(place, originals, others, seen, self._found)
+            column.leave_out_circumstances(self._first, self._run)
+            if difference := column.first_difference(self._rules.tolerance, self._rules.is_exact):
+                self._differences.append(difference)
