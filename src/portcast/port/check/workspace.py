@@ -101,7 +101,7 @@ class Workspace:
         (self.folder / "patch.diff").write_bytes(diff)
         self.scratch.restore(self.unpatched)
         files = f"-d {self.scratch.work} -i {self.folder}/patch.diff"
-        line = f"patch {options} --force --fuzz=0 --no-backup-if-mismatch {files}"
+        line = f"patch {options} --force --fuzz=0 --no-backup-if-mismatch --reject-file=- {files}"
         return self.scratch.build(line, os.environ)
 
     def patched(self, diff: bytes) -> Path:

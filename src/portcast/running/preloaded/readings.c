@@ -2,6 +2,7 @@
 #include "tape.h"
 
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/times.h>
 #include <time.h>
 #include <unistd.h>
@@ -35,9 +36,16 @@ EXPORTED int clock_gettime(clockid_t clock, struct timespec *time) {
     return 0;
 }
 
-EXPORTED int gettimeofday(struct timeval *time, void *zone) {
+#if __GLIBC_PREREQ(2, 31)
+typedef void Zone;
+#else
+typedef struct timezone Zone;
+#endif
+
+EXPORTED int gettimeofday(struct timeval *time, Zone *zone) {
+    struct timeval *volatile given = time; // it may be null, whatever the header says
     const int failed = NEXT(gettimeofday)(time, zone);
-    if (!failed && time && IS_TAPED)
+    if (!failed && given && IS_TAPED)
         tape_timeval(WALL_CLOCK, time);
     return failed;
 }
