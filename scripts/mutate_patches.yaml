@@ -10,5 +10,5 @@ checked:
   aquifer: [./aquifer 16]
   flood: [./flood 60 50]
   stars: [build/stars 300 4]
-  argon: [./argon 6 10]
+  argon: [./argon 7 5] # at this size, atoms cross between cells
 harmless: {}

@@ -118,6 +118,11 @@ def test_stale_data_fails_even_where_the_output_hides_it(subject):
     assert "reads other numbers on the device" in result.steps[-1].text
 
 
+def test_a_reduction_that_is_not_copied_back_fails_although_gcc_mends_it(subject):
+    damage = ("next[0:n]) reduction(+: squares)", "next[0:n]) reduction(+: squares) copyin(squares)")
+    assert "`squares` is not copied both ways" in check(subject("openacc", damage=damage)).steps[-1].text
+
+
 def test_a_kernel_that_uses_a_host_address_is_named(subject):
     damage = ("parallel for\n", "parallel for is_device_ptr(next)\n")
     result = check(subject(damage=damage, commands=[["./app", "100000"]]))

@@ -108,6 +108,9 @@ def with_gcc(patched: Patched) -> Step:
 
     if refusal := trial.not_built():
         return step(*refusal)
+    # GCC mends such a clause by itself, so no run of its code would show the fault.
+    if mended := re.search(r"incompatible data clause with reduction on \W(\w+)", trial.build.warnings):
+        return step("failed", f"The reduction into `{mended[1]}` is not copied both ways. Give it `copy`.")
     status, text = trial.judge(ONE_THREAD | device.variables, first_test=device.fault_or_lost_copy)
     if ["offered"] not in (events := device.events()):
         why = "no kernel was reached, or this GCC's runtime has no offloading (Debian's, for one, has)"

@@ -47,6 +47,7 @@ class Build:
     state: Path
     drivers: dict[str, str]  # the GCC that it called as each of CC, CXX and FC
     failure: str  # the compiler's messages; empty if it built
+    warnings: str = ""
 
 
 def _errors(outcome: processes.Outcome) -> str:
@@ -133,7 +134,8 @@ class Workspace:
         }
         outcome = self.scratch.build(self.subject.build, self._environment(variables))
         drivers = dict(line.removeprefix("PORTCAST_").split(" ", 1) for line in log.read_text().splitlines())
-        return Build(self._keep(), drivers, _errors(outcome) if outcome.status else "")
+        warnings = outcome.output.with_suffix(".err").read_text(errors="replace")
+        return Build(self._keep(), drivers, _errors(outcome) if outcome.status else "", warnings)
 
     def forget_patches(self) -> None:
         """Free the disk of all that was built from one."""

@@ -77,8 +77,8 @@ class Accesses {
     void made_private(tree variable, gimple_seq *hooked) {
         tree type = TREE_TYPE(variable);
         if (lang_hooks.decls.omp_privatize_by_reference(variable) && POINTER_TYPE_P(type)) {
-            if (has_fixed_size(TREE_TYPE(type)) && is_gimple_reg(variable))
-                add(hooked, hooks.call("born", {variable, size_of(TREE_TYPE(type))}));
+            if (has_fixed_size(TREE_TYPE(type)))
+                add(hooked, hooks.call_with("born", variable, {size_of(TREE_TYPE(type))}));
         } else if (is_in_memory(variable) && has_fixed_size(type))
             add(hooked, hooks.call_on("born", variable, {size_of(type)}));
     }

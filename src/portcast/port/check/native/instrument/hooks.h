@@ -34,20 +34,25 @@ class Hooks {
         return gimple_build_call_vec(callee, values);
     }
 
-    // The first argument is this object's address. A variable in a construct must be declared inside it.
-    gimple *call_on(const std::string &name, tree object, std::vector<tree> arguments) {
+    // The first argument is this object's address.
+    gimple *call_on(const std::string &name, tree object, const std::vector<tree> &arguments) {
         if (tree base = get_base_address(object); DECL_P(base))
             TREE_ADDRESSABLE(base) = true;
-        tree type = build_pointer_type(TREE_TYPE(object)), address = create_tmp_var_raw(type);
-        DECL_CONTEXT(address) = current_function_decl;
-        DECL_SEEN_IN_BIND_EXPR_P(address) = true;
-        tree value = build1(ADDR_EXPR, type, unshare_expr(object));
-        recompute_tree_invariant_for_addr_expr(value);
+        tree address = build1(ADDR_EXPR, build_pointer_type(TREE_TYPE(object)), unshare_expr(object));
+        recompute_tree_invariant_for_addr_expr(address);
+        return call_with(name, address, arguments);
+    }
+
+    // The first argument goes through a temporary, which in a construct must be declared inside it.
+    gimple *call_with(const std::string &name, tree first, std::vector<tree> arguments) {
+        tree temporary = create_tmp_var_raw(TREE_TYPE(first));
+        DECL_CONTEXT(temporary) = current_function_decl;
+        DECL_SEEN_IN_BIND_EXPR_P(temporary) = true;
         gimple_seq body = nullptr;
-        gimple_seq_add_stmt(&body, gimple_build_assign(address, value));
-        arguments.insert(arguments.begin(), address);
+        gimple_seq_add_stmt(&body, gimple_build_assign(temporary, first));
+        arguments.insert(arguments.begin(), temporary);
         gimple_seq_add_stmt(&body, call(name, arguments));
-        return gimple_build_bind(address, body, NULL_TREE);
+        return gimple_build_bind(temporary, body, NULL_TREE);
     }
 
   private:
