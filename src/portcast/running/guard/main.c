@@ -35,6 +35,13 @@ _Noreturn void become(char **command) {
 
 static double seconds(struct timeval time) { return time.tv_sec + 1e-6 * time.tv_usec; }
 
+// The command also waits while the guard waits for a processor. See the kernel's scheduler/sched-stats.rst.
+static double queued_seconds(void) {
+    FILE *file = fopen("/proc/self/schedstat", "r");
+    double nanoseconds;
+    return file && fscanf(file, "%*f %lf", &nanoseconds) == 1 ? 1e-9 * nanoseconds : 0;
+}
+
 int main(int count, char **arguments) {
     const char *folder = getenv("PORTCAST_SCRATCH");
     if (count < 2 || !folder || !open_view(folder))
@@ -53,7 +60,7 @@ int main(int count, char **arguments) {
     }
     collect_shared_memory();
     const int code = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
-    report("ended %d %f %f %d\n", code, seconds(usage.ru_utime) + seconds(usage.ru_stime), held_seconds,
-           is_traced);
+    report("ended %d %f %f %d\n", code, seconds(usage.ru_utime) + seconds(usage.ru_stime),
+           held_seconds + queued_seconds(), is_traced);
     return code < 0 ? 128 - code : code;
 }
