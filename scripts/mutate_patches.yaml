@@ -30,6 +30,9 @@ harmless:
   Without the region each kernel makes its own copies, and no update that needs the region is left:
     - 'openmp clause \S+ \| [^|]*\| target data'
     - 'openacc clause \S+ \| copyin\((damping|inverse\S*)\) \| data'
+    - 'aquifer openacc clause solver.c:24 \| copy\(z'
+  In OpenACC, an array of a data region in the same function is present without a clause:
+    - 'aquifer openacc clause solver.c:25 \| copy\(z'
   The host does not use the array again:
     - 'tofrom (waves.c|solver.c|flood.f90):\d+ \| [^|]*\| (target )?data'
     - '(waves|argon) \w+ (section|clause) \S+ \| [^|]*\| (target )?exit data'
