@@ -96,9 +96,10 @@ def test_one_missing_update_fails(subject, model, name, update):
 @pytest.mark.parametrize(
     ("update", "status"), [("", "passed"), ("#pragma omp target update to(now[0:1])\n", "failed")]
 )
-def test_clang_catches_a_missing_update_by_itself(subject, monkeypatch, update, status):
-    monkeypatch.setattr(hosted, "with_gcc", hosted.on_host)
-    assert statuses(check(subject(damage=(update, ""))))["clang"] == status
+def test_clang_catches_a_missing_update_by_itself(subject, update, status):
+    given = subject(damage=(update, ""))
+    with checker.checking(given.subject) as one:
+        assert statuses(one.check(given.diff, given.model, only=["clang"])) == {"clang": status}
 
 
 def test_a_section_that_fits_one_input_fails_on_another(subject, without_clang):
