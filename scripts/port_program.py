@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from portcast.advice.advisor import Advisor
 from portcast.config import load_config
 from portcast.config.advice import Program
-from portcast.devices.presence import presences
+from portcast.devices.presence import first_gpu_here
 from portcast.errors import exit_on_error, say
 from portcast.files import write_file
 from portcast.port import patch_file
@@ -31,8 +31,7 @@ with exit_on_error():
     folder, diff_path, text_path, json_path = map(Path, sys.argv[4:])
     profiles = sorted(map(read_profile, folder.glob("*.json")), key=lambda one: -(one.size or 0))
     advisor = Advisor(settings)
-    gpus = presences(one for one in advisor.devices.values() if one.kind == "gpu")
-    here = next((name for name, found in gpus.items() if found.present), None)
+    here = first_gpu_here(advisor.devices.values())
     # A GPU times the first run, which must be the one that was forecast.
     profiled = [one.command for one in profiles]
     commands = (profiled if here or not program.check else []) + split_runs(program.check)

@@ -183,48 +183,25 @@ int main(void) {
 """
 
 
+def port_wrongly(tree, source, instead, *options):
+    """With a writer that puts `instead` for each sum's clause."""
+    (tree / "app.c").write_text(source)
+    line = ["port", "--build", "gcc -O2 app.c -o app -lm", "--device", "h100", "-o", "port.diff", *options]
+    command = [sys.executable, "-c", DAMAGING.format(instead), *line, "--", "./app"]
+    return subprocess.run(command, cwd=tree, capture_output=True, check=False)
+
+
 @pytest.mark.parametrize("instead", ["firstprivate(", "shared("])
 def test_a_loop_that_fails_stays_on_the_host_and_the_rest_is_checked_again(tree, instead):
-    (tree / "app.c").write_text(TWO_LOOPS)
-    line = [
-        "port",
-        "--build",
-        "gcc -O2 app.c -o app -lm",
-        "--device",
-        "h100",
-        "-o",
-        "port.diff",
-        "--json",
-        "--",
-        "./app",
-    ]
-    done = subprocess.run(
-        [sys.executable, "-c", DAMAGING.format(instead), *line], cwd=tree, capture_output=True, check=True
-    )
+    done = port_wrongly(tree, TWO_LOOPS, instead, "--json")
+    done.check_returncode()
     result = json.loads(done.stdout)
     assert ([one["line"] for one in result["ported"]], result["check"]["verdict"]) == ([7], "passed")
     assert (result["left"][0]["line"], "failed its check" in result["left"][0]["reason"]) == (9, True)
 
 
 def test_no_patch_is_written_if_every_loop_fails(tree):
-    (tree / "app.c").write_text(TWO_LOOPS.replace("u[i] = sin(u[i])", "sum += sin(u[i])"))
-    line = [
-        "port",
-        "--build",
-        "gcc -O2 app.c -o app -lm",
-        "--device",
-        "h100",
-        "-o",
-        "port.diff",
-        "--",
-        "./app",
-    ]
-    done = subprocess.run(
-        [sys.executable, "-c", DAMAGING.format("firstprivate("), *line],
-        cwd=tree,
-        capture_output=True,
-        check=False,
-    )
+    done = port_wrongly(tree, TWO_LOOPS.replace("u[i] = sin(u[i])", "sum += sin(u[i])"), "firstprivate(")
     assert (done.returncode, done.stdout[:8], (tree / "port.diff").exists()) == (1, b"No patch", False)
 
 

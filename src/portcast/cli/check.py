@@ -65,7 +65,7 @@ def command(
 ) -> None:
     """Judge a patch of OpenMP or OpenACC directives, whoever wrote it. It exits with 0 only on a pass."""
     from portcast.devices import find_device, load_devices
-    from portcast.devices.presence import presences
+    from portcast.devices.presence import first_gpu_here
     from portcast.port.check import options
     from portcast.port.check.checker import checking
     from portcast.port.check.on_device import Target
@@ -81,8 +81,7 @@ def command(
     directives = model.value if model else options.model_of(content, source)
     known = load_devices(program_settings(configfile).device_folders)
     if device is None:
-        here = presences(one for one in known.values() if one.kind == "gpu")
-        device = next((name for name, found in here.items() if found.present), DEFAULT_DEVICE)
+        device = first_gpu_here(known.values()) or DEFAULT_DEVICE
     target = Target(find_device(device, known))
     with checking(subject, limits, say) as checker:
         result = checker.check(content, directives, target)

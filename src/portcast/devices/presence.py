@@ -93,3 +93,8 @@ def presences(devices: Iterable[Device]) -> dict[str, Presence]:
     by_name = {device.name: device for device in devices}
     with ThreadPoolExecutor(max_workers=16) as pool:
         return dict(zip(by_name, pool.map(presence, by_name.values()), strict=True))
+
+
+def first_gpu_here(devices: Iterable[Device]) -> str | None:
+    gpus = presences(one for one in devices if one.kind == "gpu")
+    return next((name for name, found in gpus.items() if found.present), None)

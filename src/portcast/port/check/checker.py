@@ -35,10 +35,12 @@ class Checker:
             take_case(workspace, build, one, self._tolerance) for one in workspace.subject.commands
         ]
 
-    def unchecked(self, why: str) -> Check:
+    def _result(self, *steps: Step) -> Check:
         commands = list(map(shlex.join, self._workspace.subject.commands))
-        steps = [Step(name="host", title="Applying the patch", status="not checked", text=why)] * bool(why)
-        return Check(commands=commands, tolerance=self._tolerance, steps=steps)
+        return Check(commands=commands, tolerance=self._tolerance, steps=list(steps))
+
+    def unchecked(self, why: str) -> Check:
+        return self._result(Step(name="host", title="Applying the patch", status="not checked", text=why))
 
     def check(
         self, diff: bytes, model: Model, target: Target | None = None, only: Collection[str] = ()
@@ -46,7 +48,7 @@ class Checker:
         """It stops at the first step that fails. `only` names the steps to take, if not all."""
         if missing := " ".join(name for name in ("gcc", "patch") if not shutil.which(name)):
             return self.unchecked(f"A tool is missing: sudo apt-get install {missing}")
-        workspace, result = self._workspace, self.unchecked("")
+        workspace, result = self._workspace, self._result()
         workspace.forget_patches()
         tree = workspace.patched(diff)
         patched = Patched(workspace, *self._original, diff, model, tree)

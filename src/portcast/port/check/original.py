@@ -22,6 +22,10 @@ class OriginalFailsError(InputError):
     """The program cannot be built or run here even without the patch."""
 
 
+def _patience_seconds(original: Run) -> float:
+    return PATIENCE_SECONDS + PATIENCE_FACTOR * original.outcome.wall_seconds
+
+
 @dataclass(frozen=True)
 class Case:
     command: Sequence[str]
@@ -29,7 +33,7 @@ class Case:
 
     @property
     def patience_seconds(self) -> float:
-        return PATIENCE_SECONDS + PATIENCE_FACTOR * self.reference.first.outcome.wall_seconds
+        return _patience_seconds(self.reference.first)
 
     @property
     def where(self) -> str:
@@ -77,7 +81,7 @@ def take_case(workspace: Workspace, original: Build, command: Sequence[str], tol
             f"`{shlex.join(command)}` {how} before it was patched. "
             f"If it reads standard input, give portcast that.{first.tail}"
         )
-    patience = PATIENCE_SECONDS + PATIENCE_FACTOR * first.outcome.wall_seconds
+    patience = _patience_seconds(first)
 
     def rounded(seed: int) -> Run | None:
         workspace.say("  Running the original with other rounding, to see how far its results move.")
