@@ -20,7 +20,6 @@ from portcast.port.kernel.body import Accesses, Body, on_a_device
 from portcast.port.kernel.checks import Checked, Checks, Given, varying_names
 from portcast.port.kernel.handles import UNIFIED
 from portcast.port.kernel.kernel import Handle, Kernel, Pool, Scratch, Value
-from portcast.port.kernel.scratch import check_unread_elsewhere
 from portcast.port.patch import Memory
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens, bracketed, split
@@ -171,7 +170,7 @@ class Giver:
             for one in self._kernel.launches
             if one.level == "threads" or one.level == "teams"
         )
-        is_lanes = any(
+        is_lanes = all(one.path != path for one in self._scratch) and any(
             path in one.roles.own and named.text not in one.roles.private for one in self._kernel.launches
         )
         if is_lanes or (writes and (is_indirect or (kind.is_number and not is_private))):
@@ -191,10 +190,6 @@ class Giver:
             element,
             kind.rank,
         )
-        if is_private and kind.kind == "array":
-            check_unread_elsewhere(
-                body, named.text, self._code.effects.near(body.stretch.cells(path, kind.bytes))
-            )
         self._kernel.given[given] = named.text if is_private else self._actual(path, target, named)
         return given
 

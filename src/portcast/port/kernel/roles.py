@@ -16,7 +16,7 @@ from portcast.port.kernel.body import Body
 from portcast.port.kernel.conflicts import target_of
 from portcast.port.kernel.kernel import Roles, StructSum, Sum
 from portcast.port.kernel.scans import scan_of
-from portcast.port.kernel.scratch import check_set_first, scratch_of
+from portcast.port.kernel.scratch import check_set_first, check_unread_elsewhere, large_scratch, scratch_of
 from portcast.port.kernel.series import extremes, second_counter
 from portcast.port.kernel.verdicts import Verdict, stem
 from portcast.port.refusal import RefusalError
@@ -97,7 +97,6 @@ class RoleFinder:
             else:
                 self._place(path, named, kind)
         self.roles.own |= wholes.keys()
-        self.roles.private_bytes = sum(wholes.values())
         if self._scanned:
             path, named = self._scanned
             self.roles.scan = scan_of(self._body, named.text, named.type, self._events[path], self.roles)
@@ -155,6 +154,7 @@ class RoleFinder:
                 or named.type.is_pointer
                 or named.is_pointer
                 or named.text in self.roles.private
+                or any(one.path == path for one in self.roles.scratch)
             ):
                 continue
             is_sum = any(one.startswith(f"{named.text}.") for one in self._verdict.reductions)
@@ -182,7 +182,11 @@ class RoleFinder:
             if named.text not in self._verdict.declared:
                 self._check_scratch(path, named)
             self._check_no_routine_names(path, named.text)
-            self.roles.private.append(named.text)
+            if pooled := large_scratch(body, path, named):
+                self.roles.scratch.append(pooled)
+            else:
+                self.roles.private.append(named.text)
+                self.roles.private_bytes += named.type.bytes
             yield path, named.type.bytes
 
     def _is_filled_first(self, path: Path, named: Named) -> bool:
@@ -197,6 +201,9 @@ class RoleFinder:
         uses = [one for one in body.shared if _is_within(one.path.array, path, named.type.bytes)]
         check_set_first(body, named.text, uses)
         cells = body.code.effects.near(self._whole.cells(path, named.type.bytes))
+        if path.root.kind != "variable" or path.root.key is not path.root.variable:  # it outlives the call
+            check_unread_elsewhere(body, named.text, cells, named.text not in self._verdict.kept)
+            return
         writes = body.code.writes(function).positions(cells)
         end = body.events[-1].position
         for event in function.events[end + 1 :] + (
@@ -211,10 +218,6 @@ class RoleFinder:
                         f"`{named.text}` may be read after it, at {body.place(event)}",
                         "Give the loop an array of its own.",
                     )
-        if named.text in self._verdict.kept and (
-            path.root.kind != "variable" or path.root.key is not path.root.variable
-        ):
-            raise RefusalError(f"`{named.text}` is read after it", "Give the loop an array of its own.")
 
     def _check_no_routine_names(self, path: Path, name: str) -> None:
         """A clause does not reach into an internal procedure."""

@@ -1,4 +1,4 @@
-"""Arrays without a constant size, of which each iteration needs its own. They get slices of one pool."""
+"""Arrays of which each iteration needs its own, and that no clause should make. They get slices of a pool."""
 
 from collections.abc import Iterator
 
@@ -17,6 +17,7 @@ from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens, occurrences
 
 _ASKS_FOR_THE_WHOLE = ("sizeof", "allocated", "associated", "lbound", "ubound", "&")
+_LARGEST_PRIVATE_BYTES = 8192  # a card sets a stack aside for each of some 250,000 threads
 
 
 def scratch_of(body: Body, verdict: Verdict) -> Iterator[tuple[Scratch, set[Path]]]:
@@ -40,10 +41,24 @@ def scratch_of(body: Body, verdict: Verdict) -> Iterator[tuple[Scratch, set[Path
                 "Declare it inside the loop.",
             )
         check_set_first(body, name, mine)
-        check_unread_elsewhere(body, name, cells)
+        check_unread_elsewhere(body, name, cells, is_seen_dead=name not in verdict.kept)
         found = Scratch(path, named, element.innermost, _length(body, path, named), _mentions(body, named))
         given = (body.stretch.path(node) for one in body.events for node in one.nodes if node.is_pointer)
         yield found, {one for one in (*given, *(it.path for it in mine)) if one.pointer == path}
+
+
+def large_scratch(body: Body, path: Path, named: Named) -> Scratch | None:
+    """For a fixed array that is too large for a thread's stack, if a slice can stand for it."""
+    is_fortran, kind = body.function.is_fortran, named.type
+    if kind.kind != "array" or kind.bytes <= _LARGEST_PRIVATE_BYTES or not kind.innermost.is_number:
+        return None
+    try:
+        mentions = _mentions(body, named)
+    except RefusalError:
+        return None
+    if is_fortran:
+        return Scratch(path, named, kind.innermost, f"size({named.text}, kind=8)", mentions)
+    return Scratch(path, named, kind.target, f"sizeof {named.text} / sizeof {named.text}[0]", mentions)
 
 
 def _of_variable_length(body: Body, path: Path) -> Named | None:
@@ -69,8 +84,11 @@ def check_set_first(body: Body, name: str, uses: list[Access]) -> None:
             )
 
 
-def check_unread_elsewhere(body: Body, name: str, cells: Cells) -> None:
-    """Only loops that have it as scratch too may read it, since the kernel leaves nothing in it."""
+def check_unread_elsewhere(body: Body, name: str, cells: Cells, is_seen_dead: bool = False) -> None:
+    """Only loops that have it as scratch too may read it, since the kernel leaves nothing in it.
+
+    If the profile has seen nothing read what the loop left, so may the other lines that ran.
+    """
     code, seen = body.code, set[Function]()
 
     def is_in_such_a_loop(function: Function, event: Event) -> bool:
@@ -83,7 +101,7 @@ def check_unread_elsewhere(body: Body, name: str, cells: Cells) -> None:
                 one.clauses
                 and name
                 in {stem(it.name) for it in (*one.clauses.private, *one.clauses.last_value)}
-                - {it.name for it in one.clauses.first_private}
+                - {stem(it.name) for it in one.clauses.first_private if not it.only_kept}
                 for one in records
             ]
             if loop is body.statement or (listed and all(listed)):
@@ -101,7 +119,9 @@ def check_unread_elsewhere(body: Body, name: str, cells: Cells) -> None:
 
     readers = {(copy.function, event) for cell in cells for copy, event in code.effects.readers.get(cell, ())}
     for function, event in sorted(readers, key=lambda one: one[1].place):
-        if not is_in_such_a_loop(function, event):
+        listing = code.listing_if_any(function) if is_seen_dead else None
+        has_run = listing and body.observed.has_run(listing, event)
+        if not has_run and not is_in_such_a_loop(function, event):
             raise RefusalError(
                 f"`{name}` may be read after it, at {event.place}", "Give the loop an array of its own."
             )
@@ -139,26 +159,29 @@ def _mentions(body: Body, named: Named) -> list[Tokens]:
     wanted = "".join(name.split())
     forms = {wanted.lower() if is_fortran else wanted, wanted.removeprefix("this->")}
     found = [one for form in forms for one in occurrences(tokens, form, is_fortran)]
+    macros = [
+        text.partition(" ")[2].partition(" ")[2]
+        for record in (body.code.sources.records.values() if body.statement.names & body.code.macros else ())
+        for _, text in record.macros
+        if text.split()[1].partition("(")[0] in body.statement.names
+    ]
+    is_declared = named.type.kind == "array" and not named.is_pointer and not is_fortran
+    keeps_its_size = is_declared and body.function.unit.language == "c++" and bool(named.type.bytes)
     for one in found:
         first, end = tokens.index(one[0]), tokens.index(one[-1]) + 1
         before = tokens[first - 1 - (tokens[first - 1].text == "(")].text
         is_whole = tokens[end].text not in ("[", "(")
-        if is_whole and (named.container or before in _ASKS_FOR_THE_WHOLE or tokens[end].text == "=>"):
+        if is_whole and (
+            named.container or keeps_its_size or before in _ASKS_FOR_THE_WHOLE or tokens[end].text == "=>"
+        ):
             raise RefusalError(
                 f"each thread needs a copy of `{name}`, which the loop uses as a whole",
                 "Declare it inside the loop.",
             )
     given = (node.pointee for one in body.events for node in one.call.arguments if node.is_pointer)
-    is_hidden = (
-        (is_fortran or not name.isidentifier())
-        and body.statement.names & body.code.macros
-        and any(
-            name.rpartition(">")[2].rpartition(".")[2] in text.partition(" ")[2].partition(" ")[2]
-            for record in body.code.sources.records.values()
-            for _, text in record.macros
-            if text.split()[1].partition("(")[0] in body.statement.names
-        )
-    )
+    word = name.rpartition(">")[2].rpartition(".")[2]
+    is_hidden = (is_fortran or not name.isidentifier()) and any(word in one for one in macros)
+    is_hidden |= is_declared and any("sizeof" in one for one in macros)
     if is_hidden or any(one.is_allocatable for one in given):
         raise RefusalError(
             f"each thread needs a copy of `{name}`, and the loop has a macro or hands on an allocatable",

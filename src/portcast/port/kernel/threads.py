@@ -9,7 +9,7 @@ from portcast.port.flow.code import Code, Listing
 from portcast.port.kernel.kernel import Kernel
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import Source
-from portcast.port.source.statements import INERT, Directive, Statement, Tokens, words
+from portcast.port.source.statements import INERT, Directive, Statement, Token, Tokens, split, words
 
 Removed = list[tuple[Source, Directive]]
 _IN_REGIONS = {
@@ -124,16 +124,29 @@ def unthreading(listing: Listing, statement: Statement, is_itself_inside: bool) 
             ),
             None,
         )
-        removed += _taken_out(
-            its,
-            [*region, *loops],
-            tokens
-            or [
-                one for one in its.root.tokens if source.starts[first - 1] <= one.start < source.starts[last]
-            ],
-        )
+        tokens = tokens or [
+            one for one in its.root.tokens if source.starts[first - 1] <= one.start < source.starts[last]
+        ]
+        removed += _taken_out(its, [*region, *loops], _without_harmless_numbers(its, tokens))
         places.append(f"{source.name}:{first}")
     return removed, places
+
+
+def _without_harmless_numbers(listing: Listing, region: Tokens) -> Tokens:
+    """A thread's number may choose its own buffer in a shared loop. One thread then takes all iterations.
+
+    Anywhere else it may deal out the work, or clear a buffer that is read after the region.
+    """
+    inside = [one for one in listing.root.walk() if region and region[0].start <= one.start < region[-1].end]
+    shared = [one for one in inside if any(it.is_on_a_loop and not it.is_end for it in one.directives)]
+    bodies = {token for loop in shared for one in loop.children for token in one.tokens}
+    harmless = set[Token]()
+    for one in (one for one in inside if not one.children):
+        if re.fullmatch(r"\w+=omp_get_thread_num\(\)(\+1)?;?", words(one.tokens)):
+            name = split(one.tokens, "=")[0][-1].text
+            if all(it in bodies or it in one.tokens for it in region if it.text == name):
+                harmless.update(one.tokens)
+    return [one for one in region if one not in harmless]
 
 
 def _taken_out(listing: Listing, directives: list[Directive], tokens: Tokens) -> Removed:
