@@ -1,13 +1,28 @@
 """The mappings to fall back on, where the source does not allow the one that was forecast."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from portcast.forecast.mappings import Mapping
+from portcast.profile.tree import NestTree
 
 
-def alternatives(mappings: Iterable[Mapping]) -> list[Mapping]:
+def alternatives(tree: NestTree, mappings: Iterable[Mapping]) -> list[Mapping]:
     """These, and the simpler ones that each holds."""
-    return list(dict.fromkeys(one for mapping in mappings for one in (mapping, *_simpler(mapping))))
+    found = [one for mapping in mappings for one in (mapping, *_simpler(mapping))]
+    return list(dict.fromkeys([*found, *(it for one in found for it in _in_one_function(tree, one))]))
+
+
+def _in_one_function(tree: NestTree, mapping: Mapping) -> Iterator[Mapping]:
+    """No directive in a callee can share a loop among a team's lanes, so one of them runs it."""
+    top = tree.nests[mapping.top]
+    own = tuple(
+        chain
+        for chain in mapping.inner
+        if all((tree.nests[one].file, tree.nests[one].function) == (top.file, top.function) for one in chain)
+    )
+    if mapping.form == "teams" and own:
+        yield replace(mapping, inner=own)
 
 
 def _simpler(mapping: Mapping) -> Iterator[Mapping]:

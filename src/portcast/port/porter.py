@@ -295,6 +295,6 @@ def _too_dear(costs: Costs, written: Written) -> dict[Where, RefusalError]:
 
 def _mappings(costs: Costs, nest_id: int) -> Iterator[Mapping]:
     """The one that was forecast, and then the others from the fastest down."""
-    tree, others = costs.program.tree, alternatives(costs.program.ports.get(nest_id, {}))
+    tree, others = costs.program.tree, alternatives(costs.program.tree, costs.program.ports.get(nest_id, {}))
     yield costs.mappings[nest_id]
     yield from sorted(others, key=lambda one: costs.forecast({nest_id: lower(tree, one)})[nest_id].seconds)

@@ -17,6 +17,7 @@ from portcast.port.edits.concurrent import refuse_unless_concurrent
 from portcast.port.edits.data import write_data
 from portcast.port.edits.dormant import dormant_edits
 from portcast.port.edits.editor import Editors
+from portcast.port.edits.imports import import_variables
 from portcast.port.edits.kernels import KernelWriter
 from portcast.port.edits.routines import declare_callees
 from portcast.port.edits.stack import stack_edits
@@ -223,6 +224,7 @@ class Writer:
                 declare_callees(editors, kernel, self._model, self._memory == "unified")
             if written.plan:
                 write_data(editors, written.plan, self._model)
+            import_variables(editors, self._program.code)
             listings = {one.listing for one in (*once, *written.singles)}
             listings |= written.plan.listings if written.plan else set()
             for listing in (one for one in listings if one.purity):

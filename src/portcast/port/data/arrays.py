@@ -50,6 +50,14 @@ class Array:
         """Of an array of C."""
         return self.named.type if self.named.is_pointer else self.named.type.target
 
+    def is_smaller_than(self, block: Block) -> bool:
+        """As a member is, of a struct that kernels use whole."""
+        named, variable = self.named, block.object.variable
+        is_fixed = not (named.is_pointer or named.descriptor) and self.path.root.kind != "node"
+        is_in_a_struct = bool(variable and variable.type.kind == "record" and not variable.is_common)
+        size = min(block.size, variable.type.bytes) if variable else 0
+        return is_fixed and is_in_a_struct and 0 < named.type.bytes < size
+
     @property
     def chain(self) -> list["Array"]:
         """Its tables from the outermost, and itself."""
@@ -80,6 +88,9 @@ class Names:
     def _named(self, path: Path, block: Block) -> Named | None:
         is_member = 0 < block.size < (block.object.variable.type.bytes if block.object.variable else 0)
         found = self.scope.spell(path)
+        fitting = self.scope.spell(path, size=block.size) if is_member else None
+        if fitting and fitting.type.kind == "record" and fitting.type.bytes == block.size:
+            return fitting
         return (
             self.scope.spell(path, "array")
             if (is_member and found and found.type.kind == "record" and not found.is_pointer)
@@ -323,6 +334,8 @@ class Names:
         Pointers that take turns may change places, if all `count` of them are named.
         """
         said = set(re.findall(r"\w+", f"{array.text} {array.start} {array.length} {array.subscripts}"))
+        if array.named.type.is_number and not (array.named.is_pointer or array.length):
+            said -= {array.text}  # a new value leaves a variable where it is
         is_kept = all(self.stretch.keeps(one, 8) for one in array.path.loads()) and not said & self._changed
         return is_kept or (
             count > 1
@@ -362,6 +375,7 @@ class Names:
                 if (made := self.whole(one, block, is_sure))
                 and made.is_whole
                 and block in made.blocks
+                and not made.is_smaller_than(block)
                 and self._is_set(copy, made)
             }
             exact = [

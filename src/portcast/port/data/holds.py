@@ -186,6 +186,8 @@ class Holder:
             uses = self._uses.of_events(listing, span, names.events, events)
             may_be_part = not self._is_lasting and self._block not in self._memory.undivided
             arrays = names.cover(uses, self._block, may_be_part)
+            if arrays and any(one.is_smaller_than(self._block) for one in arrays):
+                arrays = names.by_object(self._block, any(one.is_sure for one in uses))
         if arrays and self._block in self._memory.attached and any(one.start != "0" for one in arrays):
             return None  # a pointer is attached by its first element
         if not arrays or (self._is_lasting and not all(map(_can_last, arrays))):

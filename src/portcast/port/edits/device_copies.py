@@ -12,6 +12,7 @@ from portcast.port.edits.calls import fit_lines, redirect, scopes
 from portcast.port.edits.checks import BANKS, Record, bank_sizes, report, write_sites
 from portcast.port.edits.editor import Editor, Editors
 from portcast.port.edits.given import GivenWriter
+from portcast.port.edits.imports import add_use
 from portcast.port.edits.locals import Locals, add_specification, specification_indent
 from portcast.port.facts.code import Function
 from portcast.port.flow.code import Listing
@@ -206,7 +207,7 @@ class DeviceCopy:
                 _module_of(its.function) != module
                 or (not its.function.is_public and its.source is not source)
             ):
-                _import(its_editor, its, self._use(checked))
+                add_use(its_editor, its, self._use(checked))
         uses = [
             self._use(one)
             for one in dict.fromkeys(checked.calls.values())
@@ -279,15 +280,6 @@ class DeviceCopy:
                     one.first_line, editor.statement_lines(editor.indent(self._listing.root), said)
                 )
                 return
-
-
-def _import(editor: Editor, listing: Listing, said: str) -> None:
-    first, source = listing.root.children[0], listing.source
-    has_heading = first.kind == "declaration" and bool(
-        first.names & {"program", "subroutine", "function", "procedure"}
-    )
-    line = source.line_at(first.end - 1) + 1 if has_heading else source.line_of(first)
-    editor.before_line(line, editor.statement_lines(specification_indent(editor, listing), said), (0, -4))
 
 
 def _heading(listing: Listing) -> Tokens:

@@ -59,6 +59,10 @@ class GivenWriter:
             elif bounds:
                 shape = ", ".join(map(":".join, zip(bounds[::2], bounds[1::2], strict=True)))
                 rows += [f"integer :: {', '.join(bounds)}", f"{one.type.name} :: {name}({shape})"]
+            elif first := self._first_bound(one):
+                editor, said = self._own.editor, f"{one.type.name} :: {name}"
+                line = self._listing.source.line_of(first)
+                editor.before_line(line, editor.statement_lines(editor.indent(first), said))
             elif one.kind == "number" or not mine:
                 rows.append(f"{one.type.name} :: {name}{'(*)' * (one.kind != 'number')}")
             elif one.kind == "fixed":
@@ -67,6 +71,12 @@ class GivenWriter:
                 shape = ", ".join(f"lbound({mine}, {at}):ubound({mine}, {at})" for at in ranks)
                 rows.append(f"{one.type.name} :: {name}({shape})")
         return rows
+
+    def _first_bound(self, given: Given) -> Statement | None:
+        """The first declaration that sizes an array by this number, whose type must be known by then."""
+        mine = self._checked.given[given]
+        mentions = self._mentions(given, mine) if mine and given.kind == "number" else []
+        return next((one for one, _ in mentions if one.kind == "declaration"), None)
 
     def rewrite(self) -> list[Statement]:
         """Gives the statements that it has changed."""
@@ -94,8 +104,11 @@ class GivenWriter:
                     [it.text for it in tokens[at + 1 : at + 2]],
                 )
                 if self._is_fortran and statement.kind == "declaration":
-                    if at not in outer(tokens) or statement.keyword == "equivalence":
+                    is_bound = at not in outer(tokens)
+                    if statement.keyword == "equivalence" or (is_bound and given.kind != "number"):
                         raise self._refusal(name, "a declaration uses")
+                    if is_bound:
+                        found.append((statement, one))
                 elif {"sizeof", "allocated"} & set(before) or (
                     before[-1:] == ["&"] and after != ["["] and given.kind != "number"
                 ):

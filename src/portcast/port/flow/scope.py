@@ -10,6 +10,7 @@ from portcast.port.facts.types import UNKNOWN, Member, Type, Variable
 from portcast.port.flow.code import Listing
 from portcast.port.flow.formulas import Atom, Formula, Path, Root, Step
 from portcast.port.flow.members import Members
+from portcast.port.flow.modules import Modules
 from portcast.port.flow.stretch import address_of
 from portcast.port.source.statements import Statement
 
@@ -105,6 +106,8 @@ class Scope:
     def is_free(self, name: str) -> bool:
         """Whether a new variable may have this name here."""
         name = name.lower() if self.is_fortran else name
+        if self.is_fortran and self.listing.code.shared(Modules).has_variable(name):
+            return False
         return not (
             name in self.listing.plain_names or name in self.listing.code.macros or self.type_of(name)
         )
@@ -193,7 +196,9 @@ class Scope:
         if known and known.is_local and root.kind == "variable" and self._is_behind_a_local(variable):
             return Named(f"::{variable.name}", variable.type)
         if not known or known.key != variable.key:
-            return None
+            is_shared = self.is_fortran and root.kind == "variable"
+            name = self.listing.code.shared(Modules).name_in(self.listing, variable) if is_shared else None
+            return Named(name, variable.type) if name else None
         return (
             Named(known.name, known.type) if root.kind == "variable" else self._behind(known.name, known.type)
         )

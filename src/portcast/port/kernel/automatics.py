@@ -1,6 +1,7 @@
 """A called function's arrays whose size is not a constant. A device cannot put them on a thread's stack."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import gcd
 
@@ -8,8 +9,11 @@ from portcast.port.facts.code import Event, Function
 from portcast.port.facts.types import Type
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
+from portcast.port.flow.loops import control_of
 from portcast.port.flow.stretch import stretch_of
 from portcast.port.source.statements import Statement, Tokens, bracketed, closing, outer, split, words
+
+_JUMPS = {"return", "goto", "go", "exit", "cycle", "entry"}
 
 
 @dataclass(eq=False)
@@ -45,6 +49,50 @@ def automatics_of(code: Code, function: Function) -> Automatics:
     undone += [one for one in function.calls if one.symbol.startswith("__builtin_stack")]
     is_understood = found and len(found) == len(made) == len({one.name for one in found})
     return Automatics(found, {*made, *undone}) if is_understood else nothing
+
+
+def limits_of(listing: Listing, bound: Tokens) -> Iterator[tuple[int, Tokens]]:
+    """A number and an expression, the larger of which this integer of a Fortran procedure cannot exceed.
+
+    That holds if every call has a loop up to it, whose counter subscripts an array with a declared end.
+    """
+    root, name = listing.root, words(bound)
+    is_set = any(words(split(one.head, "=")[0]) == name for one in root.walk() if one.kind == "simple")
+    is_input = any(
+        name in one.names and "intent(in)" in words(one.tokens)
+        for one in root.children
+        if one.kind == "declaration"
+    )
+    if not listing.function.is_fortran or len(bound) != 1 or is_set or not is_input:
+        return
+    for loop in root.children:
+        if loop.kind != "declaration" and loop.names & _JUMPS:
+            return
+        control = control_of(loop, True) if loop.kind == "loop" else None
+        if (
+            not control
+            or words(control.limit) != name
+            or control.step
+            or not words(control.first).isdecimal()
+        ):
+            continue
+        for tokens in (
+            one.tokens for one in loop.children if one.kind == "simple" and "merge" not in one.names
+        ):
+            for at, one in enumerate(tokens):
+                is_plain = (
+                    words(tokens[at + 1 : at + 4]) == f"({control.counter})" and tokens[at - 1].text != "%"
+                )
+                for end in _declared_ends(listing, one.text) if is_plain else ():
+                    yield int(words(control.first)), end
+
+
+def _declared_ends(listing: Listing, name: str) -> Iterator[Tokens]:
+    """A constant one may be a mere stand-in, as in `a(1)`."""
+    for tokens in (one.tokens for one in listing.root.children[1:] if one.kind == "declaration"):
+        for at in (at for at in outer(tokens) if words(tokens[at : at + 2]) == f"{name}("):
+            end = split(bracketed(tokens, at + 1), ":")[-1]
+            yield from [end] if any(one.is_name for one in end) else []
 
 
 def _element(listing: Listing, name: str) -> Type | None:

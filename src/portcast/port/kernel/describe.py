@@ -3,8 +3,10 @@
 from copy import copy
 from functools import cached_property
 
+from portcast.port.facts.types import Variable
 from portcast.port.flow import library
 from portcast.port.flow.code import Listing
+from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.shapes import may_change_shape
 from portcast.port.flow.stretch import address_of
 from portcast.port.kernel.body import Body
@@ -129,7 +131,7 @@ class Describer:
         replace_directives(kernel)
         if body.statement.kind == "loop" or body.function.is_fortran:
             kernel.routines = body.routines
-        giver = Giver(body, kernel, self._memory)
+        giver = Giver(body, kernel, self._model, self._memory)
         self._add_statics(kernel, giver.keys)
         if self._model == "openacc":
             _keep_atomics(kernel)
@@ -143,6 +145,12 @@ class Describer:
                 kernel.ranged.setdefault(loop, named)
         return kernel
 
+    def _keeps_its_first_value(self, variable: Variable) -> bool:
+        """The compiler gives a device such a static variable along with its function."""
+        code = self._body.code
+        cells = code.effects.near([Cell(code.pointers.statics[variable.key], 0, ALL)])
+        return not variable.type.pointer_offsets and not any(map(code.effects.writers.get, cells))
+
     def _add_statics(self, kernel: Kernel, given: set[object]) -> None:
         """Each that is not given as an argument needs a copy of its own on the device."""
         changed = {
@@ -155,6 +163,8 @@ class Describer:
             for variable in (one for one in statics_of(self._body.code, routine) if one.key not in given):
                 said = f"`{routine.name}`, which it calls, uses `{variable.name}`"
                 if variable.is_constant and (variable.is_local or routine.is_library):
+                    continue
+                if variable.is_local and not variable.is_common and self._keeps_its_first_value(variable):
                     continue
                 if variable.is_common or variable.is_local or routine.is_library:
                     raise RefusalError(

@@ -5,6 +5,7 @@ for an automatic array. The callees, and those between, get copies that take the
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from portcast.port.facts.code import Event, Function, Node
@@ -15,12 +16,12 @@ from portcast.port.flow.formulas import Path, Root
 from portcast.port.flow.scope import Named, Scope
 from portcast.port.flow.shapes import is_never_made
 from portcast.port.flow.stretch import address_of
-from portcast.port.kernel.automatics import Automatic, automatics_of
+from portcast.port.kernel.automatics import Automatic, automatics_of, limits_of
 from portcast.port.kernel.body import Accesses, Body, on_a_device
 from portcast.port.kernel.checks import Checked, Checks, Given, varying_names
 from portcast.port.kernel.handles import UNIFIED
 from portcast.port.kernel.kernel import Handle, Kernel, Pool, Scratch, Value
-from portcast.port.patch import Memory
+from portcast.port.patch import Memory, Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens, bracketed, split
 
@@ -47,7 +48,8 @@ def statics_of(code: Code, routine: Function) -> list[Variable]:
 class Giver:
     """Fills in a kernel's `copies`, `given` and `pools`."""
 
-    def __init__(self, body: Body, kernel: Kernel, memory: Memory) -> None:
+    def __init__(self, body: Body, kernel: Kernel, model: Model, memory: Memory) -> None:
+        self._model = model
         self._body, self._kernel, self._is_explicit, self._code = (
             body,
             kernel,
@@ -140,6 +142,13 @@ class Giver:
             is_followed = any(not one.is_own and any(one.path.loads()) for one in mine)
             is_scratch = any(one.path.root == path.root for one in self._scratch)
             return is_scratch or (is_followed and self._is_explicit) or path in self._own
+        if (
+            kind.is_number
+            and self._is_explicit
+            and self._model == "openacc"
+            and self._body.function.is_fortran
+        ):
+            return True  # GCC's OpenACC cannot update a module's scalar
         is_own = any(one.root == path.root for one in self._own)
         return is_own or (self._is_explicit and kind.kind == "array" and any(one.writes for one in mine))
 
@@ -221,12 +230,23 @@ class Giver:
         if chain and caller.given[given]:
             factors = []
             for bounds in (split(one, ":") for one in given.key.bounds):
-                *first, last = (self._outside(one, chain, given) for one in bounds)
+                first = [self._outside(one, chain, given) for one in bounds[:-1]]
+                last = self._at_most(bounds[-1], chain, given)
                 factors.append(f"({last}) - ({first[0]}) + 1" if first else last)
             yield tuple(factors)
         for call, callee in caller.calls.items():
             if given in callee.given:
                 yield from self._lengths(callee, given, [*chain, (caller.listing, call, callee.listing)])
+
+    def _at_most(self, tokens: Tokens, chain: list[tuple[Listing, Event, Listing]], given: Given) -> str:
+        """An upper bound. If it differs between iterations, the size of another array may limit it."""
+        try:
+            return self._outside(tokens, chain, given)
+        except RefusalError:
+            for least, most in limits_of(chain[-1][2], tokens):
+                with suppress(RefusalError):
+                    return f"max({least}, int({self._outside(most, chain, given)}))"
+            raise
 
     def _outside(self, tokens: Tokens, chain: list[tuple[Listing, Event, Listing]], given: Given) -> str:
         """An expression of the chain's last callee, as the host can work it out before the loop."""
@@ -265,6 +285,10 @@ class Giver:
                         not kind
                         or (kind.target if kind.is_pointer and routine.is_fortran else kind).kind == "integer"
                     )
+                elif mine and mine.symbol and mine.type.kind == "integer" and routine.is_fortran:
+                    named = body.scope.spell(address_of(mine), size=mine.type.bytes)
+                    is_known, name = bool(named) and name not in changed, named.text if named else name
+                    theirs = None
                 elif mine or theirs:
                     is_known = bool(
                         mine

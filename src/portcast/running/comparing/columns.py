@@ -99,8 +99,8 @@ class Column:
         is_rounded = ~whole & (threads < LARGEST_THREAD_ROUNDING * abs(original))
         return np.where(self._unsteady, np.maximum(threads, rounding) * is_rounded, rounding)
 
-    def first_difference(self, tolerance: Tolerance, is_exact: bool) -> tuple[int, str] | None:
-        """Its row, and how to show it."""
+    def first_difference(self, tolerance: Tolerance, is_exact: bool) -> tuple[int, Callable[[], str]] | None:
+        """Its row, and how to show it. That reads the whole line, which may have thousands of columns."""
         found, mine, theirs, count = self._found, self._mine, self._theirs, self._count
         if not self._open.any():
             found.numbers += int(self._counted.sum())
@@ -140,4 +140,5 @@ class Column:
         at = int(wrong.argmax())
         is_sized = np.isfinite(a[at] - b[at]) and a[at] != b[at]
         gap = f", by a relative {abs(a[at] - b[at]) / max(abs(a[at]), abs(b[at])):.2g}" if is_sized else ""
-        return self._originals[at].row, gap + side_by_side(self._originals[at], self._others[at], self._place)
+        lines, place = (self._originals[at], self._others[at]), self._place
+        return lines[0].row, lambda: gap + side_by_side(*lines, place)

@@ -148,8 +148,12 @@ class TextComparison:
 
     def _compare_columns(self, words: Words, originals: Series, others: Series) -> None:
         seen = {kind: [one.get(words, Series()) for one in some] for kind, some in self._seen.items()}
+        found = []
         for place in range(len(words) - 1):
             column = Column(place, originals, others, seen, self._found)
             column.leave_out_circumstances(self._first, self._run)
             if difference := column.first_difference(self._rules.tolerance, self._rules.is_exact):
-                self._differences.append(difference)
+                found.append(difference)
+        if found:
+            row, shown = min(found, key=lambda one: one[0])
+            self._differences.append((row, shown()))

@@ -42,7 +42,7 @@ contains
     !$omp end parallel do
     plate%next(1:, :) = plate%heat(1:, :) + flux ! ported
     plate%heat = plate%next ! ported
-    do j = 1, plate%n ! in openacc stays: GCC's OpenACC cannot update
+    do j = 1, plate%n ! ported
       plate%heat(1, j) = lossy(plate%heat(1, j))
     end do
   end subroutine advance
