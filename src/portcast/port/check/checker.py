@@ -9,9 +9,11 @@ from functools import cached_property
 
 from portcast.port.check import hosted
 from portcast.port.check.as_written import as_written
-from portcast.port.check.intel import can_use_ifx, with_ifx
+from portcast.port.check.flang import find_flang, with_flang
+from portcast.port.check.intel import with_ifx
 from portcast.port.check.on_device import Target, for_device
 from portcast.port.check.original import Case, build_original, take_case
+from portcast.port.check.other_fortran import is_all_fortran
 from portcast.port.check.races import without_races
 from portcast.port.check.result import Check, LeftOut, Step
 from portcast.port.check.trial import Patched
@@ -74,10 +76,11 @@ class Checker:
             "gcc": ("with GCC", hosted.with_gcc),
             "races": ("for races and stale data", without_races),
         }
-        # Clang has no OpenACC, and Flang 19 no `teams distribute parallel do`.
         if model == "openmp" and "FC" not in patched.original.drivers:
             steps["clang"] = "with Clang", hosted.with_clang
-        if can_use_ifx(patched):
+        if is_all_fortran(patched) and find_flang():
+            steps["flang"] = "with Flang", with_flang
+        if is_all_fortran(patched) and shutil.which("ifx"):
             steps["intel"] = "with ifx", with_ifx
         if twin:
             steps["concurrent"] = "as `do concurrent`", as_written

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from portcast.port.check.other_fortran import not_built
 from portcast.port.check.result import Step
 from portcast.port.check.trial import THREADED, Patched, Trial
 from portcast.port.check.workspace import Compilers
@@ -16,12 +17,6 @@ def _runtime(home: Path) -> Path | None:
     folders = [home, *map(Path, filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)))]
     names = ("libomptarget.so", "libomptarget.sycl.wrap.so", "libiomp5.so")
     return next((one for one in folders if all((one / name).exists() for name in names)), None)
-
-
-def can_use_ifx(patched: Patched) -> bool:
-    """Its flags would stop GCC in a build that also has C."""
-    is_suited = patched.model == "openmp" and set(patched.original.drivers) == {"FC"}
-    return is_suited and not patched.is_unified and bool(shutil.which("ifx"))
 
 
 def with_ifx(patched: Patched) -> Step:
@@ -38,5 +33,5 @@ def with_ifx(patched: Patched) -> Step:
     variables = THREADED | {"OMP_TARGET_OFFLOAD": "mandatory", "LIBOMPTARGET_PLUGIN": "x86_64"}
     # The kernels' own library does not inherit a search path from the program.
     variables["LD_LIBRARY_PATH"] = f"{runtime}:{home}:{os.environ.get('LD_LIBRARY_PATH', '')}".rstrip(":")
-    status, text = trial.not_built() or trial.judge(variables, is_reordered=True)
+    status, text = not_built(trial) or trial.judge(variables, is_reordered=True)
     return trial.step("intel", _TITLE, status, text, separate=True)

@@ -19,11 +19,13 @@ from portcast.port.patch import Style
 from portcast.running.runs import ONE_THREAD
 
 TIMED_RUNS = 3
-_MAKERS_COMPILERS = {
-    "NVIDIA": {"CC": "nvc", "CXX": "nvc++", "FC": "nvfortran"},
-    "AMD": {"CC": "amdclang", "CXX": "amdclang++", "FC": "amdflang"},
+# In order of choice: what each call of GCC starts instead, and the flags that make it pass over GCC's own.
+STAND_INS: dict[str, tuple[dict[str, str], str]] = {
+    "NVIDIA": ({"CC": "nvc", "CXX": "nvc++", "FC": "nvfortran"}, "-noswitcherror"),
+    "AMD": ({"CC": "amdclang", "CXX": "amdclang++", "FC": "amdflang"}, "-w -Qunused-arguments"),
+    "Clang": ({"CC": "clang", "CXX": "clang++", "FC": "flang"}, "-w -Qunused-arguments"),
+    "GCC": ({}, ""),
 }
-_IGNORE_GCC_FLAGS = {"NVIDIA": "-noswitcherror", "AMD": "-w -Qunused-arguments"}
 # A patch can be written for these, but the check does not put them into a build. For C, and for Fortran.
 _NOT_DRIVEN = {"Cray": ("craycc", "crayftn"), "Intel": ("icx", "ifx")}
 _GCC = {"CC": "gcc", "CXX": "g++", "FC": "gfortran"}
@@ -80,10 +82,9 @@ def _found(
         return ("", {}) if is_there else None
     if compiler == "Clang":
         return _clang_for(chip)
-    paths = {
-        name: path for name, one in _MAKERS_COMPILERS.get(compiler, {}).items() if (path := shutil.which(one))
-    }
-    return (_IGNORE_GCC_FLAGS[compiler], paths) if {"CC", *drivers} <= paths.keys() else None
+    programs, more = STAND_INS.get(compiler, ({}, ""))
+    paths = {name: path for name, one in programs.items() if (path := shutil.which(one))}
+    return (more, paths) if {"CC", *drivers} <= paths.keys() else None
 
 
 def is_installed(compiler: str, languages: Collection[str], device: Device) -> bool:
@@ -98,7 +99,7 @@ def _installed(
     choices: Mapping[str, str], original: Build, chip: Architecture, first: str | None
 ) -> Iterator[tuple[str, Compilers]]:
     """The patch's own compiler first, and then the maker's, whose code is usually the faster."""
-    for compiler in dict.fromkeys([first or "", *_MAKERS_COMPILERS, "GCC", "Clang"]):
+    for compiler in dict.fromkeys([first or "", "NVIDIA", "AMD", "GCC", "Clang"]):
         if compiler in choices and (found := _found(compiler, original.drivers, chip)):
             to_read = FLAGS_TO_READ.get(compiler, "") * chip.is_nvidia
             yield compiler, Compilers(f"{choices[compiler]} {found[0]} {to_read}", found[1])

@@ -9,7 +9,7 @@ from portcast.port.patch import Memory
 from portcast.running.comparing.result import Tolerance
 
 Status = Literal["passed", "failed", "inconclusive", "not checked"]
-StepName = Literal["host", "gcc", "races", "clang", "intel", "concurrent", "device", "gpu"]
+StepName = Literal["host", "gcc", "races", "clang", "flang", "intel", "concurrent", "device", "gpu"]
 WIDTH, MOST_LEFT_OUT = 100, 12
 
 
@@ -72,7 +72,7 @@ class Check(BaseModel):
     @property
     def ran_kernels(self) -> bool:
         return any(
-            step.name in ("gcc", "races", "clang", "gpu") and step.status != "not checked"
+            step.name in ("gcc", "races", "clang", "flang", "intel", "gpu") and step.status != "not checked"
             for step in self.steps
         )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from portcast.devices.device import Device
 from portcast.devices.presence import assignments, detection_variables
+from portcast.port.check.on_device import STAND_INS
 from portcast.port.check.original import PATIENCE_FACTOR, PATIENCE_SECONDS
 from portcast.port.check.workspace import Subject
 from portcast.port.flags import RUN_WITH, Architecture
@@ -15,13 +16,6 @@ from portcast.port.patch import Model
 from portcast.port.remote.trees import OPEN_MPI_FOLDER
 
 _NO_LIMIT_SECONDS = 999_999_999
-# In order of choice: what each call of GCC starts instead, and the flags that make it pass over GCC's own.
-_COMPILERS = {
-    "NVIDIA": ("CC=nvc CXX=nvc++ FC=nvfortran", "-noswitcherror"),
-    "AMD": ("CC=amdclang CXX=amdclang++ FC=amdflang", "-w -Qunused-arguments"),
-    "Clang": ("CC=clang CXX=clang++ FC=flang", "-w -Qunused-arguments"),
-    "GCC": ("", ""),
-}
 # Each runtime's switch for a line at every launch on a GPU, and that line.
 _LAUNCH_REPORTS = {
     "GOMP_DEBUG=1": ": kernel .*: launch ",
@@ -57,11 +51,11 @@ def _function(name: str, lines: Iterable[str]) -> str:
 
 
 def compilers_script(model: Model, chip: Architecture, choices: Mapping[str, str], is_unified: bool) -> str:
-    offers = {
-        name: shlex.join(["offer", name, f"{choices[name].partition(RUN_WITH)[0]} {more}".strip(), instead])
-        for name, (instead, more) in _COMPILERS.items()
-        if name in choices
-    }
+    offers = {}
+    for name, (programs, more) in STAND_INS.items():
+        if name in choices:
+            flags = f"{choices[name].partition(RUN_WITH)[0]} {more}".strip()
+            offers[name] = shlex.join(["offer", name, flags, " ".join(map("=".join, programs.items()))])
     forced = "OMP_TARGET_OFFLOAD=mandatory"
     forced += f" ACC_DEVICE_TYPE={'nvidia' if chip.is_nvidia else 'radeon'}" * (model == "openacc")
     return _function("offer_compilers", offers.values()) + assignments(
