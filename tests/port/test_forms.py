@@ -14,6 +14,8 @@ from portcast.errors import InputError
 from portcast.port import compilers
 from portcast.port.check import as_written, options
 from portcast.port.check.checker import checking
+from portcast.port.check.flang import find_flang
+from portcast.port.check.hosted import find_clang
 from portcast.port.check.on_device import Target, is_installed
 from portcast.port.check.result import DeviceCode
 from portcast.port.check.workspace import Subject
@@ -209,15 +211,92 @@ def test_do_concurrent_runs_as_it_is_written(case, name, tmp_path):
     assert concurrent_check(folder, build, porter, short).failed_step.name == "concurrent"
 
 
-@pytest.mark.skipif(not shutil.which("ifx"), reason="ifx is not installed")
-def test_ifx_runs_a_patch_in_separate_memory(case):
+OTHER_FORTRAN = pytest.mark.parametrize(
+    "step",
+    [
+        pytest.param("flang", marks=pytest.mark.skipif(not find_flang(), reason="Flang 22 is not installed")),
+        pytest.param(
+            "intel", marks=pytest.mark.skipif(not shutil.which("ifx"), reason="ifx is not installed")
+        ),
+    ],
+)
+
+
+def outcomes(folder, build, step, *diffs):
+    with checking(Subject(folder, build, [["./app", "37"]])) as checker:
+        steps = [checker.check(one, "openmp", only=[step]).steps[0] for one in diffs]
+    return [one.status for one in steps], "\n".join(one.text for one in steps)
+
+
+@OTHER_FORTRAN
+def test_another_compiler_runs_a_patch_in_separate_memory(case, step):
     folder, build, profile = case("nests.f90")
     _, diff = ported(folder, profile)
-    with checking(Subject(folder, build, [["./app", "3"]])) as checker:
-        right, wrong = (
-            checker.check(one, "openmp", only=["intel"])
-            for one in (diff, re.sub(rb"(target data.*)tofrom", rb"\1to", diff))
-        )
-    assert [one.steps[0].status for one in (right, wrong)] == ["passed", "failed"], (
-        right.text() + wrong.text()
+    lost = re.sub(rb"(target data.*)tofrom", rb"\1to", diff)
+    found, said = outcomes(folder, build, step, diff, lost, diff.replace(b"private(t", b"private(nothing"))
+    assert found == ["passed", "failed", "failed"], said
+
+
+@OTHER_FORTRAN
+@pytest.mark.parametrize(
+    ("name", "compiler"),
+    [("cards.f", "cray"), ("cards.f", "gcc"), ("cards.f", "nvidia"), ("values.f90", "cray")],
+)
+def test_another_compiler_takes_labels_values_and_pools(case, step, name, compiler):
+    folder, build, profile = case(name)
+    found, said = outcomes(folder, build, step, ported(folder, profile, compiler=compiler)[1])
+    assert found == ["passed"], said
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("    U(I, J) = COS(V(I, J))\n   20   CONTINUE", "    CONTINUE\n   20       U(I, J) = COS(V(I, J))"),
+        ("    U(I, J) = COS", "    IF (I .EQ. J) GO TO 20\n            U(I, J) = COS"),
+    ],
+)
+def test_a_loop_that_needs_the_label_it_shares_gets_no_simd(tmp_path, old, new):
+    (tmp_path / "cards.f").write_text((CASES / "forms/cards.f").read_text().replace(old, new))
+    build = "gfortran -O2 cards.f -o app"
+    port, diff = ported(tmp_path, profiled(tmp_path, build), compiler="gcc")
+    assert "collapse(2)" in added(diff) and any("shares its last" in one for one in port.notes)
+    assert_right(tmp_path, build, diff, [["3"]])
+
+
+def test_a_patch_avoids_what_ifx_gets_wrong(case):
+    cards, values = (added(ported(*case(one)[::2])[1]) for one in ("cards.f", "values.f90"))
+    assert cards.count("!$omp end target teams distribute parallel do") == 1
+    assert "rate = it%rate" in values and "pointer, contiguous, dimension(:, :) :: fall_pool" in values
+
+
+@pytest.mark.skipif(not find_flang(), reason="Flang 22 is not installed")
+def test_flang_shares_a_loop_among_teams_and_fails_no_patch_for_what_it_lacks(case):
+    folder, build, profile = case("values.f90")
+    _, diff = ported(folder, profile)
+    teams, lacking = (
+        diff.replace(b"parallel do", b"parallel do " + one, 1)
+        for one in (b"num_teams(2)", b"defaultmap(firstprivate: scalar)")
     )
+    found, said = outcomes(folder, build, "flang", teams, lacking)
+    assert found == ["passed", "not checked"] and "not yet implemented" in said, said
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted", "step"),
+    [
+        (
+            "lanes.c",
+            r"^.{0,200}teams loop private\(t, i\).*loop collapse\(2\) private\(t, i, j\) reduction",
+            "clang",
+        ),
+        ("nests.f90", r"teams loop collapse\(2\) private\(j, i\) reduction", "flang"),
+    ],
+)
+def test_nvidia_gets_loop_unless_it_has_a_call_or_an_atomic(case, name, wanted, step):
+    folder, build, profile = case(name)
+    _, diff = ported(folder, profile, compiler="nvidia")
+    assert re.search(wanted, added(diff)) and added(diff).count("distribute parallel") == 3, added(diff)
+    steps = ["host", "gcc", "races", *[step] * bool(find_clang() if step == "clang" else find_flang())]
+    assert_right(folder, build, diff, [["37"]], steps=steps)
+    racing = diff.replace(b"reduction(+: total)", b"")
+    assert outcomes(folder, build, "races", racing)[0] == ["failed"]

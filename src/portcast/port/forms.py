@@ -1,6 +1,6 @@
 """Gives a patch the form that its compiler runs well, or that of `do concurrent`."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,7 +8,8 @@ from portcast.devices.device import WARP
 from portcast.forecast.mappings import Mapping as ThreadMapping
 from portcast.forecast.mappings import length
 from portcast.port.edits.concurrent import write_concurrent
-from portcast.port.edits.drafts import added_code, shared_loops
+from portcast.port.edits.descriptive import write_loop
+from portcast.port.edits.drafts import SharedLoop, added_code, ends_at_a_label, put_end, shared_loops
 from portcast.port.edits.editor import Editor
 from portcast.port.edits.lanes import add_lanes, why_one_lane
 from portcast.port.kernel.kernel import Kernel
@@ -17,7 +18,7 @@ from portcast.port.patch import Draft, Edit
 from portcast.port.refusal import RefusalError
 from portcast.profile.tree import NestTree
 
-LoopForm = Literal["standard", "simd", "concurrent"]
+LoopForm = Literal["standard", "simd", "loop", "concurrent"]
 _RESIDENT_WARPS = 4096  # about those of a large GPU, with the registers that GCC's kernels take
 
 
@@ -47,12 +48,19 @@ class Former:
     one_lane: dict[Kernel, str] = field(default_factory=dict)  # why it got no `simd`
     refused: dict[Kernel, RefusalError] = field(default_factory=dict)
 
+    @property
+    def has_edits(self) -> bool:
+        inside = (one for kernel in self.kernels for one in kernel.statement.walk())
+        return self.form != "standard" or any(map(ends_at_a_label, inside))
+
     def edits(self, draft: Draft) -> Iterable[Edit]:
         editor = Editor(draft)
-        if self.form == "simd":
-            self.one_lane |= dict(self._add_lanes(draft, editor))
-        else:
+        if self.form == "concurrent":
             self._write_concurrent(draft, editor)
+        else:
+            for loop in shared_loops(draft, self.kernels):
+                if not self._reform(editor, loop):
+                    put_end(editor, loop.statement, loop.construct)
         return () if self.refused else editor.finish()
 
     def _write_concurrent(self, draft: Draft, editor: Editor) -> None:
@@ -68,10 +76,21 @@ class Former:
             except RefusalError as error:
                 self.refused[loop.kernel] = error
 
-    def _add_lanes(self, draft: Draft, editor: Editor) -> Iterator[tuple[Kernel, str]]:
-        for loop in shared_loops(draft, self.kernels):
-            start = loop.kernel.listing.source, loop.kernel.statement.start
-            instances = (one for one in self.twins if (one.listing.source, one.statement.start) == start)
-            reasons = (why_one_lane(one, self.observed) for one in (loop.kernel, *instances))
-            if why := next(filter(None, reasons), "") or add_lanes(editor, loop, self.kernels[loop.kernel]):
-                yield loop.kernel, why
+    def _reform(self, editor: Editor, loop: SharedLoop) -> bool:
+        """Whether it got another directive."""
+        if self.form == "standard":
+            return False
+        kernel = loop.kernel
+        start = kernel.listing.source, kernel.statement.start
+        instances = [
+            kernel,
+            *(one for one in self.twins if (one.listing.source, one.statement.start) == start),
+        ]
+        why = next(filter(None, (why_one_lane(one, self.observed) for one in instances)), "")
+        if self.form == "loop":
+            # GCC makes `simd` of it. A callee may hold constructs, so LLVM gives its loop only to the teams.
+            return not why and not any(one.routines for one in instances) and write_loop(editor, loop)
+        has_threads = "parallel" in loop.construct
+        if why := why or (add_lanes(editor, loop, self.kernels[kernel]) if has_threads else ""):
+            self.one_lane[kernel] = why
+        return has_threads and not why

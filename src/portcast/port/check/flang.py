@@ -38,7 +38,8 @@ def with_flang(patched: Patched) -> Step:
         return Step(name="flang", title=_TITLE, status="not checked", text=text, separate_memory=True)
     target, workspace = subprocess.check_output([flang, "-dumpmachine"], text=True).strip(), patched.workspace
     routines = workspace.scratch.library("flang_device.so", [NATIVE / "flang_device.c"])
-    flags = f"-fopenmp -fopenmp-version=52 -fopenmp-targets={target} -w -Qunused-arguments"
+    # With -O2, Flang 22 gives the lanes of a `simd` loop on this device one copy of a private variable.
+    flags = f"-O1 -fopenmp -fopenmp-version=52 -fopenmp-targets={target} -w -Qunused-arguments"
     linked = f"-Xoffload-linker {routines} -Wl,-rpath,{runtime},-rpath,{workspace.folder}"
     trial = Trial(patched, Compilers(f"{flags} {linked}", {"FC": str(flang)}))
     variables = ONE_THREAD | {"OMP_TARGET_OFFLOAD": "mandatory"}

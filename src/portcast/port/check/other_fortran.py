@@ -6,9 +6,9 @@ from portcast.port.check.result import Status
 from portcast.port.check.trial import Patched, Trial
 
 # A compiler says so when the fault is its own: it lacks a construct or a routine, or it has crashed.
-_OWN_FAULT = re.compile(
-    r"(?i)(not yet implemented|internal compiler error|LLVM ERROR|please submit a bug report"
-    r"|(lowering|translation|verification)[\w ]* failed|undefined reference to .__kmpc_).*"
+_LACKS = re.compile(r"(?i)(not yet implemented|undefined reference to .__kmpc_).{0,200}")
+_CRASHES = re.compile(
+    r"(?i)internal compiler error|LLVM ERROR|please submit a bug report|(lowering|translation)[\w ]* failed"
 )
 
 
@@ -20,6 +20,10 @@ def is_all_fortran(patched: Patched) -> bool:
 def not_built(trial: Trial) -> tuple[Status, str] | None:
     """What a compiler cannot do says nothing of the patch."""
     found = trial.not_built()
-    if found and found[0] == "failed" and (fault := _OWN_FAULT.search(trial.build.warnings)):
-        return "not checked", f"This compiler cannot build it, by a fault of its own.\n    {fault[0][:200]}"
+    if not found or found[0] != "failed":
+        return found
+    if lack := _LACKS.search(trial.build.warnings):
+        return "not checked", f"This compiler lacks something that the patch uses.\n    {lack[0]}"
+    if _CRASHES.search(trial.build.warnings):
+        return "not checked", "This compiler crashes on the patch."
     return found

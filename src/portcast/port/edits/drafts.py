@@ -10,7 +10,7 @@ from portcast.port.flow.loops import Control, control_of
 from portcast.port.kernel.kernel import Kernel
 from portcast.port.patch import Draft
 from portcast.port.source.fortran_statements import FortranFile
-from portcast.port.source.statements import Directive, Statement
+from portcast.port.source.statements import Directive, Statement, words
 
 _LAYOUT = re.compile(r"^\s*(#pragma omp|!\$omp&?)|[\\&]\s*$")
 _CONSTRUCT = re.compile(r"(target teams distribute( parallel (for|do))?|parallel (for|do))\b")
@@ -92,9 +92,26 @@ def added_code(draft: Draft, kernels: Iterable[Kernel]) -> Iterator[tuple[Kernel
             yield from [(kernel, one)] if kernel else []
 
 
-def laid_out(editor: Editor, statement: Statement, words: list[str]) -> list[str]:
-    return directives.lay_out("openmp", editor.source.form, editor.indent(statement), words)
+def laid_out(editor: Editor, statement: Statement, said: list[str]) -> list[str]:
+    return directives.lay_out("openmp", editor.source.form, editor.indent(statement), said)
 
 
-def put_directive(editor: Editor, statement: Statement, words: list[str]) -> None:
-    editor.around([statement], laid_out(editor, statement, words), [], Layer.DIRECTIVE, is_one=True)
+def put_directive(editor: Editor, statement: Statement, said: list[str]) -> None:
+    """`said` starts with the construct."""
+    editor.around([statement], laid_out(editor, statement, said), [], Layer.DIRECTIVE, is_one=True)
+    put_end(editor, statement, said[0])
+
+
+def ends_at_a_label(statement: Statement) -> bool:
+    """Whether it is such a loop of Fortran."""
+    return statement.kind == "loop" and bool(re.match(r"([\w$]+:)?do\d", words(statement.head)))
+
+
+def put_end(editor: Editor, loop: Statement, construct: str) -> None:
+    """Without it, ifx does not find the end of a loop that has no label, around one that has."""
+    source = editor.source
+    if source.form == "c" or ends_at_a_label(loop) or not any(map(ends_at_a_label, loop.walk())):
+        return
+    line = source.line_at(loop.end - 1)
+    if ";" not in source.text[loop.end : source.starts[line]].partition("!")[0]:
+        editor.before_line(line + 1, laid_out(editor, loop, [f"end {construct}"]))

@@ -1,5 +1,6 @@
 """GCC's form of OpenMP. It runs each thread on a whole warp, and uses the other lanes only for `simd`."""
 
+import re
 from collections.abc import Iterator
 
 from portcast.port.edits.directives import clause
@@ -9,6 +10,7 @@ from portcast.port.facts.types import Variable
 from portcast.port.kernel.body import Body
 from portcast.port.kernel.kernel import Kernel
 from portcast.port.observed import Observed
+from portcast.port.source.statements import Statement
 
 # On NVIDIA's cards GCC gives a lane 128 bytes of stack, unless a flag says more, and does not test that they
 # suffice. They hold its private arrays and the frames of its callees, so some are left for padding.
@@ -45,13 +47,25 @@ def why_one_lane(kernel: Kernel, observed: Observed) -> str:
     return ""
 
 
+def _give_own_end(editor: Editor, loop: Statement) -> bool:
+    """Flang rejects a directive between loops that end at one label. False if they must keep it."""
+    last = loop.children[-1] if loop.children else loop
+    if loop.labels or last.end == loop.end or loop.tokens[-1].text != "continue":
+        return False
+    head, indent = (
+        re.sub(r"(?i)^(d\s*o)[\d\s]+,?\s*", r"\1 ", editor.one_line(loop.head)),
+        editor.indent(loop),
+    )
+    editor.rewrite(loop, loop.head, editor.statement_lines(indent, head))
+    editor.before_line(editor.source.line_at(loop.tokens[-1].start), editor.statement_lines(indent, "end do"))
+    return True
+
+
 def add_lanes(editor: Editor, loop: SharedLoop, has_rows: bool) -> str:
     """Gives the reason if it cannot. `has_rows` if a nest's outer loops alone can keep the warps busy.
 
     GCC gives no lanes to a collapsed loop, so the innermost leaves the collapse and gets a `simd` of its own.
     """
-    if "parallel" not in loop.construct:
-        return ""
     if not (nest := loop.nest):
         return "its loops are not plainly nested"
     if len(nest) > 1 and not has_rows:
@@ -59,6 +73,8 @@ def add_lanes(editor: Editor, loop: SharedLoop, has_rows: bool) -> str:
     if any(one.startswith("omp_get_") for one in loop.statement.names):
         return "lanes would share the number of their thread"
     inner, control = nest[-1]
+    if inner.shares_end and not _give_own_end(editor, inner):
+        return "its innermost loop shares its last statement with the one around it"
     # The counter of a `simd` loop would otherwise be copied back after each launch.
     private = clause("private(", [*loop.items("private"), *[control.counter] * (not control.declares)])
     others = [one for one in loop.clauses if one not in loop.given("collapse", "private")]

@@ -12,6 +12,7 @@ from portcast.port.flow.scope import Named, Scope
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement
 
+_INTRINSIC = re.compile(r"\w+\(kind=\d+\)")
 _C_NAMES = {
     "long int": "long",
     "long unsigned int": "unsigned long",
@@ -25,7 +26,7 @@ _C_NAMES = {
 def type_name(kind: Type, language: str, example: str) -> str:
     """A template's types differ between its instances, so C++ takes that of the `example`."""
     if language == "fortran":
-        return kind.name if re.fullmatch(r"\w+\(kind=\d+\)", kind.name) else f"type({kind.tag})"
+        return kind.name if _INTRINSIC.fullmatch(kind.name) else f"type({kind.tag})"
     if language == "c++" or not kind.name:
         return "auto" if language == "c++" else f"__typeof__({example})"
     return _C_NAMES.get(kind.name, kind.name)
@@ -102,7 +103,9 @@ class Locals:
     def value(self, text: str, kind: Type, ending: str = "value", word: str = "") -> str:
         if f"({text})" not in self._names:
             name = self._names[f"({text})"] = self.new_name(word or text, ending)
-            if self.is_fortran:  # without brackets, GCC would give a kernel only the address on the host
+            if self.is_fortran and kind.is_number and _INTRINSIC.fullmatch(kind.name):
+                self.variable(name, kind.name, text)  # ifx gives a kernel no value for an associated name
+            elif self.is_fortran:  # without brackets, GCC would give a kernel only the address on the host
                 self._selectors.append(f"{name} => ({text})")
             else:
                 self._declarations.append(f"const {type_name(kind, self._language, text)} {name} = {text};")
