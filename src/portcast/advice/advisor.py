@@ -322,9 +322,15 @@ def _warnings(device: Device, plan: Plan) -> Iterator[str]:
 
 def _notes(profile: Profile, program: Program, plan: Plan) -> Iterator[str]:
     yield from mpi_notes(profile)
-    if program.assumed:
-        places = [f"{group[0].file}:{group[0].line}" for group in loops.by_place(program, program.assumed)]
-        yield f"Taken as parallel on your word, against the profile: {', '.join(places)}."
+    silenced = {
+        one for one in program.assumed if (it := program.tree.nests[one]).clauses and not it.host_only
+    }
+    for some, how in (
+        (program.assumed - silenced, "on your word, against the profile"),
+        (silenced, "once their messages and timers have moved out"),
+    ):
+        if places := [f"{group[0].file}:{group[0].line}" for group in loops.by_place(program, some)]:
+            yield f"Taken as parallel {how}: {', '.join(places)}."
     libraries: dict[str, float] = defaultdict(float)
     for part in unseen_on_host(program, plan):
         libraries[library_name(part)] += part.time_share

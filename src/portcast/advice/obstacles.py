@@ -26,7 +26,8 @@ REMEDIES = {
     "meant, set it at the top of every iteration",
     "temporaries": "{name} is allocated and freed at every step, which is slower still on a device. "
     "Allocate it once, before the loop",
-    "message": "this line only prints. Remove it, or keep its values and print them after the loop",
+    "message": "this line only prints, or reads a clock. Move it out of the loop, as `portcast port` does "
+    "if it needs none of the loop's results",
 }
 
 

@@ -10,7 +10,8 @@ VERDICTS: tuple[Recommendation, ...] = ("do not port", "uncertain", "port")
 STRONG_RIVAL = 4  # a baseline with this speedup is part of the reason
 SERIAL_CEILING = 1.5  # below this Amdahl ceiling, the serial code is the whole reason
 EDITS = {
-    "message": "take out the message at {edit.where}, which alone keeps the loop at {edit.place} on the host",
+    "message": "take out the message or timer at {edit.where}, which alone keeps the loop at {edit.place} on "
+    "the host",
     "temporaries": "allocate the temporary arrays of the loop at {edit.place} once, such as at {edit.where}",
 }
 

@@ -53,7 +53,7 @@ def _for_memory(node: LoopNode, need: Need) -> Iterator[Clause]:
 
 def _found(node: LoopNode) -> Iterator[Clause]:
     below = _named_below(node)
-    for finding in judge(node).findings:
+    for finding in judge(node).needs or ():
         for role, variable, exact in [
             *filter(None, [finding.clause]),
             *(_for_memory(node, finding.need) if finding.need else []),
@@ -101,7 +101,7 @@ def clauses_of(nodes: list[LoopNode]) -> Clauses:
     # An atomic goes at the statement itself, wherever that is. Other clauses reach only the loop's own body.
     named = all(exact and (role == "atomic" or not variable.in_callee) for role, variable, exact in found)
     named &= counter_name(nodes[0]) not in _named_below(nodes[0]) and not _at_odds(found)
-    rewritten = any(finding.rewrite for node in nodes for finding in judge(node).findings)
+    rewritten = any(finding.rewrite for node in nodes for finding in judge(node).needs or ())
     return Clauses(
         counter=counter_name(nodes[0]),
         complete=named and not rewritten and all(node.facts.written for node in nodes),

@@ -15,6 +15,10 @@ _INPUT_OUTPUT = re.compile(
     r"_*(isoc\d+_)?(v?[fd]?printf|f?scanf|f?puts|f?putc|putchar|f?getc|fgets|getchar|getline|f?read|f?write"
     r"|f?open|f?close|fflush|fseek)(_chk|_unlocked|64)?|_gfortran_(st|transfer)_.*|std::.*([io]stream|endl).*"
 )
+_CLOCK = re.compile(
+    r"clock|clock_gettime|gettimeofday|omp_get_wtime_?|(?i:p?mpi_wtime_?)|std::chrono::.*now.*"
+    r"|_gfortran_(cpu_time|system_clock)_\d+"
+)
 _RANDOM = re.compile(r"s?rand(om)?|[dlm]rand48|_gfortran_a?i?rand.*")
 _MESSAGES = re.compile(r"p?mpi_.*", re.IGNORECASE)
 _HARMLESS = re.compile(r"__cxa_(guard_\w+|atexit)")  # the first use of a local static
@@ -33,6 +37,8 @@ def _opaque_calls(node: LoopNode) -> Iterator[Finding]:
             continue
         elif _INPUT_OUTPUT.fullmatch(name) or OUTPUT_CALL.fullmatch(name):
             yield Finding("serial", f"it does input or output (`{name}` at {where})")
+        elif _CLOCK.fullmatch(name):
+            yield Finding("serial", f"it reads a clock (`{name}` at {where})", message=called)
         elif _RANDOM.fullmatch(name):
             yield Finding("serial", f"`{name}` at {where} keeps the generator's state from call to call")
         elif _MESSAGES.fullmatch(name):

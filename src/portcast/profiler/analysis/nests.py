@@ -110,9 +110,11 @@ class Records:
     def _porting(self, worst: Node, group: list[Node]) -> dict[str, Any]:
         if not isinstance(worst, LoopNode):
             return {}
-        if judge(worst).verdict not in PORTABLE:
-            return {"host_only": host_only(worst), "ways_out": ways_out(worst)}
         loops = [worst, *(node for node in group if isinstance(node, LoopNode) and node is not worst)]
+        if judge(worst).verdict not in PORTABLE:
+            # A patch may move a message or a timer out of the loop, and then needs the clauses of the rest.
+            rest = clauses_of(loops) if all(judge(node).needs is not None for node in loops) else None
+            return {"host_only": host_only(worst), "ways_out": ways_out(worst), "clauses": rest}
         clauses = clauses_of(loops)
         invocations = sum(node.invocations for node in loops)
         untraced = sum(part.invocations - part.traced for node in loops if (part := judge(node).sampled))

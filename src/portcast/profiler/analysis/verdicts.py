@@ -29,6 +29,7 @@ class Judgement:
     reductions: list[Reduction]
     findings: list[Finding] = field(default_factory=list)
     sampled: Sampling | None = None
+    needs: list[Finding] | None = None  # all but its messages and timers, unless one of the others blocks it
 
 
 def _deleted(node: LoopNode) -> Iterator[Finding]:
@@ -96,6 +97,7 @@ def judge(node: Node) -> Judgement:
         findings += [*coupling_findings(node), *_deleted(node), *_unobserved(node)]
     findings.sort(key=lambda finding: -BEST_TO_WORST.index(finding.verdict))
     verdict = findings[0].verdict if findings else "parallel"
+    needs = [finding for finding in findings if not finding.message]
     if verdict in ("serial", "unknown"):
         otherwise = next((finding.verdict for finding in findings if not finding.message), "parallel")
         findings = sorted((one for one in findings if one.blocks), key=lambda one: one.is_side_issue)
@@ -103,7 +105,8 @@ def judge(node: Node) -> Judgement:
         closing, sampled = [], None
         if all(finding.message for finding in findings):
             without = f"without it the verdict would be `{otherwise}` ({_grounds(node)[0]})"
-            closing = [f"that message is its only obstacle, and {without}"]
+            what = "timer" if "reads a clock" in findings[0].text else "message"
+            closing = [f"that {what} is its only obstacle, and {without}"]
     else:
         grounds, proven = _grounds(node)
         sampled = None if proven else _sampling(node)
@@ -121,4 +124,5 @@ def judge(node: Node) -> Judgement:
         [finding.reduction for finding in findings if finding.reduction],
         findings,
         sampled,
+        None if any(finding.blocks for finding in needs) else needs,
     )
