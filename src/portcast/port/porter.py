@@ -25,6 +25,7 @@ from portcast.port.patch import Memory, Model, make_patch
 from portcast.port.refusal import RefusalError
 from portcast.port.report import report
 from portcast.port.result import Port
+from portcast.port.silenced import silenced
 from portcast.port.steering import Wishes, excluded
 from portcast.port.writer import Surveyed, Writer, Written
 from portcast.profile.format import Profile
@@ -60,11 +61,11 @@ class Porter:
             self._surveyed.profile if one is largest else relocated(one, self._surveyed.sources)
             for one in profiles
         ]
-        question = Question(size=wishes.size, assume_parallel=wishes.assume_parallel)
+        self._silenced = silenced(self._surveyed, profiles, wishes.memory or "unified")
+        assumed = [*wishes.assume_parallel, *self._silenced]
+        question = Question(size=wishes.size, assume_parallel=assumed)
         self.advice = advice = advisor.advise(profiles, question, [device] if device else ())
-        program = Program(
-            at_size([on_one_gpu(one) for one in profiles], wishes.size, None)[0], wishes.assume_parallel
-        )
+        program = Program(at_size([on_one_gpu(one) for one in profiles], wishes.size, None)[0], assumed)
         self._costs = costs = advisor.costs(program, advice.best_device)
         places = {(one.file, one.line) for one in advice.best.offloaded}
         lasting = {(one.file, one.line) for one in advice.best.production.offloaded}
@@ -92,6 +93,7 @@ class Porter:
         if memory not in self._writers:
             program = self._costs.program
             assumed = frozenset(where(program.tree.nests[one]) for one in program.assumed)
+            assumed = frozenset(one for one in assumed if "{}:{}".format(*one) not in self._silenced)
             profile = program.profile.model_copy(
                 update={"lines": scaled_lines(self._surveyed.profile, program.profile)}
             )
@@ -99,6 +101,8 @@ class Porter:
             # GCC has no unified memory, so such a patch would be for another compiler.
             if (self.compiler, self.model, memory) == ("gcc", "openmp", "explicit"):
                 form = "simd"
+            elif self._wishes.compiler and (self.compiler, self._wishes.model) == ("nvidia", "openmp"):
+                form = "loop"
             self._writers[memory] = Writer(
                 self._surveyed, memory, profile, assumed, self._costs.link.seconds, form
             )

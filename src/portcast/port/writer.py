@@ -255,7 +255,7 @@ class Writer:
         kernels = {one: has_rows(self.tree, described[places[one]].mapping) for one in once}
         former = Former(self._form, kernels, self._observed, written.kernels)
         try:
-            written.patch = make_patch(self._model, edits, None if self._form == "standard" else former.edits)
+            written.patch = make_patch(self._model, edits, former.edits if former.has_edits else None)
         except RefusalError as error:
             return dict.fromkeys(described, error)
         written.form = self._form

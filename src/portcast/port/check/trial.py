@@ -24,7 +24,9 @@ THREADED = NO_THREAD_LIMIT | {"OMP_NUM_THREADS": str(THREADS), "OMP_WAIT_POLICY"
 TEAMS_PATIENCE_FACTOR, TEAMS_PATIENCE_SECONDS = 10, 10
 LARGER_STACK_FACTOR = 64
 _LANES = re.compile(rb"^\+.*omp parallel (for|do)", re.MULTILINE)
-_LANES_SUM = re.compile(rb"^\+.*omp.* simd\b(.*[\\&]\r?\n|.*\n(?=\+!\$omp&))*.*reduction", re.MULTILINE)
+_LANES_SUM = re.compile(
+    rb"^\+.*omp.* (simd|loop)\b(.*[\\&]\r?\n|.*\n(?=\+!\$omp&))*.*reduction", re.MULTILINE
+)
 
 
 def counted(number: int, noun: str) -> str:

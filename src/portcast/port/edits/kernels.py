@@ -6,6 +6,7 @@ from functools import partial
 from portcast.port.data.plan import Plan
 from portcast.port.edits import directives, nests
 from portcast.port.edits.algorithms import write_algorithm
+from portcast.port.edits.asides import write_asides
 from portcast.port.edits.calls import fit_lines, namespaces, redirect
 from portcast.port.edits.checks import CheckWriter
 from portcast.port.edits.directives import BOTH, IN, Clauses, Ways
@@ -74,6 +75,7 @@ class KernelWriter:
             self._write_launch(launch, clauses, is_first=launch is kernel.launches[0])
         self._locals.enclose(Layer.LOCALS)
         self._synchronise()
+        write_asides(editor, kernel)
 
     def _write_callees(self, ordinals: Ordinals, clauses: Clauses) -> None:
         """Its pools and its error checks, and the calls that take those along."""

@@ -132,11 +132,13 @@ class PoolWriter:
         if isinstance(pool, Scratch):
             text, rank = pool.named.text, (pool.named.descriptor or pool.named.type).rank
             bounds = [f"lbound({text}, {at}):ubound({text}, {at})" for at in range(1, rank + 1)]
-        own.variable(name, f"{pool.element.name}, allocatable, dimension({':, ' * len(bounds)}:)")
+        # ifx crashes on an allocatable of a `block` in a data region.
+        own.variable(name, f"{pool.element.name}, pointer, contiguous, dimension({':, ' * len(bounds)}:)")
+        own.last.insert(0, f"deallocate ({name})")
         own.first.append(f"allocate ({name}({', '.join(bounds)}, {slots}))")
         if isinstance(pool, Scratch) and (is_there := _is_there(pool)):
             own.first[-1] = f"if ({is_there}) {own.first[-1]}"
-            own.first.append(f"if (.not. allocated({name})) allocate ({name}({'1, ' * len(bounds)}{slots}))")
+            own.first.append(f"if (.not. {is_there}) allocate ({name}({'1, ' * len(bounds)}{slots}))")
         self.slices[pool], tokens = f"{name}({':, ' * len(bounds)}{slot})", kernel.statement.tokens
         for one in pool.mentions if isinstance(pool, Scratch) else ():
             opening = tokens.index(one[-1]) + 1

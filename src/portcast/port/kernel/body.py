@@ -13,6 +13,7 @@ from portcast.port.flow.effects import Cells
 from portcast.port.flow.formulas import Path
 from portcast.port.flow.scope import Scope
 from portcast.port.flow.stretch import Stretch, stretch_of
+from portcast.port.kernel.asides import asides_of
 from portcast.port.kernel.automatics import automatics_of
 from portcast.port.kernel.checks import Checked, Checks
 from portcast.port.kernel.temporaries import temporaries, their_calls
@@ -143,6 +144,8 @@ class Body:
         self.temporaries = temporaries(listing, statement)
         skipped = self.checked.skipped | {event for one in on_host for event in listing.events(one)}
         skipped |= _of_the_mask(listing, statement) | their_calls(listing, self.temporaries)
+        self.asides = self.code.shared(asides_of, listing, statement)
+        skipped |= self.asides.events
         self.events = [one for one in listing.events(statement) if one not in skipped]
         self.stretch = stretch_of(self.code, self.function, self.events)
 

@@ -50,6 +50,7 @@ def _point_to_unmappable(body: Body, kernel: Kernel) -> None:
         is_shared = variable not in own and name not in hidden
         if is_shared and not kind.is_mappable:
             mentions = [one for one in mentions_of(body, name) if not body.checked.leaves_out(one)]
+            mentions = [one for one in mentions if not body.asides.hold(one)]
             kernel.pointed |= {name: mentions} if mentions else {}
 
 
@@ -128,6 +129,7 @@ class Describer:
     def kernel(self, layout: Layout) -> Kernel:
         self._checked  # noqa: B018
         body, kernel = self._body, self._mapper.kernel(layout)
+        kernel.on_host += body.asides.on_host
         replace_directives(kernel)
         if body.statement.kind == "loop" or body.function.is_fortran:
             kernel.routines = body.routines

@@ -181,10 +181,11 @@ class Mapper:
 
     def _move_between(self, launch: Launch, outer: Statement, inner: Statement) -> None:
         """Each thread repeats the statements before the inner loop, so they may set only its variables."""
-        before = outer.children[: outer.children.index(inner)]
+        children = [one for one in outer.children if one not in self._body.asides.moved]
+        before = children[: children.index(inner)]
         why = f"the code beside the loop at {self._listing.where(inner)} cannot move into the inner one"
         counters = {name for loop in launch.loops for name in counters_of(self._body.inner(loop))}
-        if outer.children[-1] is not inner:
+        if children[-1] is not inner:
             raise RefusalError(why)
         innermost = self._body.inner(launch.loops[-1])
         changed = {one.address.detail.name for one in innermost.events if one.kind == "set"}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from portcast.port.kernel.asides import notes_on_asides
 from portcast.port.kernel.kernel import POOL_BYTES, Kernel, Pool, Scratch
 
 _LARGE_BYTES = 1024  # of one thread's own arrays
@@ -16,6 +17,7 @@ def _elements(pool: Pool | Scratch) -> str:
 
 def notes_on(kernel: Kernel) -> Iterator[str]:
     place, roles = kernel.listing.where(kernel.statement), kernel.launches[0].roles
+    yield from notes_on_asides(kernel.listing, kernel.statement)
     if pools := [*map(_elements, roles.scratch), *map(_elements, kernel.pools)]:
         yield (
             f"Each iteration at {place} gets {' and '.join(pools)}. Each launch allocates that for all its "

@@ -45,6 +45,7 @@ class Verdict:
             if is_concurrent(body.statement)
             else observed.records(body.listing, body.statement)
         )
+        self.records = list(map(body.asides.without, self.records))
         self.is_assumed = any(
             one in observed.assumed for one in observed.places(body.listing, body.statement)
         )
