@@ -3,7 +3,7 @@
 from portcast.port.edits.locals import Locals
 from portcast.port.flow.code import Listing
 from portcast.port.flow.scope import Scope
-from portcast.port.kernel.automatics import Automatic
+from portcast.port.kernel.allocations import MEMORY, Automatic
 from portcast.port.kernel.checks import Checked, Given, root_name
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, Tokens, occurrences, outer
@@ -20,9 +20,11 @@ class GivenWriter:
             own.is_fortran,
         )
         self._names: dict[Given, list[str]] = {}  # and those of its bounds
+        self._shapes: dict[Given, str] = {}  # of the function's own allocatables
         for one, mine in checked.given.items():
             if one.kind == "automatic":
-                name = mine if mine and own.is_fortran else own.new_name(f"{one.word}_given", "here")
+                is_kept = own.is_fortran and isinstance(one.key, Automatic) and not one.key.is_allocatable
+                name = mine if mine and is_kept else own.new_name(f"{one.word}_given", "here")
             else:
                 name = own.new_name(f"{mine or one.word}_given", "here") if own.is_fortran else one.word
             ends = [f"{one.word}_{end}{at + 1}" for at in range(one.rank) for end in ("low", "high")]
@@ -70,7 +72,7 @@ class GivenWriter:
                 ranks = range(1, 1 + (kind.rank if kind else one.rank))
                 shape = ", ".join(f"lbound({mine}, {at}):ubound({mine}, {at})" for at in ranks)
                 rows.append(f"{one.type.name} :: {name}({shape})")
-        return rows
+        return rows + [f"{k.type.name} :: {self._names[k][0]}({v})" for k, v in self._shapes.items()]
 
     def _first_bound(self, given: Given) -> Statement | None:
         """The first declaration that sizes an array by this number, whose type must be known by then."""
@@ -83,14 +85,18 @@ class GivenWriter:
         editor, changed = self._own.editor, []
         for one, mine in ((k, v) for k, v in self._checked.given.items() if v):
             name = self._names[one][0]
-            if isinstance(one.key, Automatic):
-                if not self._is_fortran:
-                    editor.replace(one.key.declarator, f"*{mine} = (__typeof__({mine})){name}")
+            if isinstance(one.key, Automatic) and not one.key.is_allocatable:
                 continue
             mentions = self._mentions(one, mine)
             for _, tokens in mentions if self._is_fortran or one.kind == "number" else ():
                 editor.replace(tokens, name if self._is_fortran else f"(*{name})")
             changed += [statement for statement, _ in mentions]
+        for one, made in ((k, k.key) for k, v in self._checked.given.items() if v):
+            if isinstance(made, Automatic) and made.is_allocatable:
+                self._shapes[one] = ", ".join(editor.one_line(it).strip() for it in made.bounds)
+        for one, made in ((k, k.key) for k, v in self._checked.given.items() if v):
+            for tokens, new in made.rewrites if isinstance(made, Automatic) else ():
+                editor.replace(tokens, new.replace(MEMORY, self._names[one][0]))
         return changed
 
     def _mentions(self, given: Given, name: str) -> list[tuple[Statement, Tokens]]:

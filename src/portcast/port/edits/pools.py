@@ -4,6 +4,7 @@ from portcast.port.edits.directives import Clauses
 from portcast.port.edits.editor import Layer
 from portcast.port.edits.locals import Locals
 from portcast.port.edits.ordinals import Ordinals
+from portcast.port.kernel.allocations import MEMORY
 from portcast.port.kernel.kernel import POOL_BYTES, Kernel, Pool, Scratch
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, closing
@@ -79,6 +80,8 @@ class PoolWriter:
             if any(it.kind == "automatic" for it in one.given)
         ]
         sites = [kernel.listing.statement_of[one.position] for one in called]
+        starts = [tokens[0].start for one in kernel.pools for tokens, _ in one.rewrites]
+        sites += [one for one in kernel.statement.walk() if any(one.start <= at < one.end for at in starts)]
         is_shared = any(
             one.level != "lanes" or one.roles.scratch or any(map(one.loops[0].holds, sites))
             for one in kernel.launches[1:]
@@ -118,6 +121,8 @@ class PoolWriter:
         own.last.insert(0, f"free({name});")
         self.slices[pool] = f"{name} + {slot} * {length}"
         if isinstance(pool, Pool):
+            for tokens, new in pool.rewrites:
+                self._editor.replace(tokens, own.renamed(new).replace(MEMORY, f"({self.slices[pool]})"))
             return []
         # With the array's own name, the slice also serves the macros that use it.
         mine = text if text.isidentifier() else own.new_name(text, "own")

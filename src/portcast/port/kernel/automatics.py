@@ -1,54 +1,73 @@
-"""A called function's arrays whose size is not a constant. A device cannot put them on a thread's stack."""
+"""The arrays of an iteration or of a called function whose size is not a constant. They get a pool."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import gcd
 
 from portcast.port.facts.code import Event, Function
 from portcast.port.facts.types import Type
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
+from portcast.port.flow.copies import Object
 from portcast.port.flow.loops import control_of
 from portcast.port.flow.stretch import stretch_of
+from portcast.port.kernel.allocations import MEMORY, Automatic, allocated_in, made_by
 from portcast.port.source.statements import Statement, Tokens, bracketed, closing, outer, split, words
 
 _JUMPS = {"return", "goto", "go", "exit", "cycle", "entry"}
 
 
-@dataclass(eq=False)
-class Automatic:
-    name: str
-    element: Type
-    bounds: list[Tokens]  # of each dimension, as they are declared
-    declarator: Tokens = ()  # in C
-    call: Event | None = None  # that allocates it, in C
-
-
 @dataclass
 class Automatics:
-    arrays: list[Automatic]
-    events: set[Event]  # that make and free them
+    arrays: list[Automatic] = field(default_factory=list)
+    events: set[Event] = field(default_factory=set)  # that make and free them
+    objects: set[Object] = field(default_factory=set)
 
 
 def automatics_of(code: Code, function: Function) -> Automatics:
-    """None, unless all that it allocates on its way in is understood."""
-    listing, nothing = code.listing_if_any(function), Automatics([], set())
-    if not listing:
-        return nothing
-    if function.is_fortran:
-        calls = [one for one in listing.own.get(listing.root, ()) if one.kind == "call"]
-        made = [one for one in calls if library.size_arguments(one)]
-        undone = [one for one in calls if library.frees(one)]
-        found = _in_fortran(listing) if made and len(undone) <= len(made) else []
+    listing = code.listing_if_any(function)
+    return automatics_in(code, listing, listing.root) if listing else Automatics()
+
+
+def automatics_in(code: Code, listing: Listing, top: Statement) -> Automatics:
+    """Of a function, or of a loop's iterations."""
+    found, allocated = _on_the_stack(listing, top), allocated_in(listing, top)
+    return Automatics(
+        found.arrays + allocated,
+        found.events.union(*(one.events for one in allocated)),
+        found.objects.union(*(one.objects for one in allocated)),
+    )
+
+
+def objects_below(code: Code, function: Function) -> set[Object]:
+    """The automatic arrays of a function and of all that it calls."""
+    seen, waiting = {function}, [function]
+    while waiting:
+        caller = waiting.pop()
+        called = {one for call in caller.calls for one in code.pointers.callees(caller, call)} - seen
+        seen |= called
+        waiting += called
+    return set[Object]().union(*(code.shared(automatics_of, one).objects for one in seen))
+
+
+def _on_the_stack(listing: Listing, top: Statement) -> Automatics:
+    """None, unless all are understood."""
+    calls = [one for one in listing.events(top) if one.kind == "call"]
+    if listing.function.is_fortran:
+        own = [one for one in listing.own.get(listing.root, ()) if one in calls]
+        made = [one for one in own if library.size_arguments(one)]
+        undone = [one for one in own if library.frees(one)]
+        allocatables = sum(one.is_local and one.type.is_allocatable for one in listing.function.variables)
+        found = _in_fortran(listing) if made and len(undone) <= len(made) + allocatables else []
     else:
-        made = [one for one in function.calls if library.name_of(one).startswith("alloca_with_align")]
+        made = [one for one in calls if library.name_of(one).startswith("alloca_with_align")]
         statements = dict.fromkeys(listing.statement_of[one.position] for one in made)
         found = [one for statement in statements for one in _in_c(listing, statement, made)]
         undone = []
-    undone += [one for one in function.calls if one.symbol.startswith("__builtin_stack")]
+    undone += [one for one in calls if one.symbol.startswith("__builtin_stack")]
     is_understood = found and len(found) == len(made) == len({one.name for one in found})
-    return Automatics(found, {*made, *undone}) if is_understood else nothing
+    return Automatics(found, {*made, *undone}, made_by(listing, set(made))) if is_understood else Automatics()
 
 
 def limits_of(listing: Listing, bound: Tokens) -> Iterator[tuple[int, Tokens]]:
@@ -123,9 +142,8 @@ def _in_c(listing: Listing, statement: Statement, made: list[Event]) -> list[Aut
         is_measured = re.search(rf"(sizeof|typeof_*|decltype)\(?{re.escape(name)}\b(?!\[)", said)
         is_plain = part[at - 1].is_name and closing(part, at) == len(part) - 1 and not is_measured
         if is_plain and 8 <= (alignment.constant or 0) <= min(64, 8 * factor):
-            found.append(
-                Automatic(name, Type("other", bytes=factor), [bracketed(part, at)], part[at - 1 :], call)
-            )
+            rewrite = part[at - 1 :], f"*{name} = (__typeof__({name})){MEMORY}"
+            found.append(Automatic(name, Type("other", bytes=factor), [bracketed(part, at)], [rewrite], call))
     return found
 
 

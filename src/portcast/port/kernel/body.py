@@ -14,7 +14,7 @@ from portcast.port.flow.formulas import Path
 from portcast.port.flow.scope import Scope
 from portcast.port.flow.stretch import Stretch, stretch_of
 from portcast.port.kernel.asides import asides_of
-from portcast.port.kernel.automatics import automatics_of
+from portcast.port.kernel.automatics import Automatics, automatics_in, automatics_of, objects_below
 from portcast.port.kernel.checks import Checked, Checks
 from portcast.port.kernel.temporaries import temporaries, their_calls
 from portcast.port.observed import Observed
@@ -145,7 +145,9 @@ class Body:
         skipped = self.checked.skipped | {event for one in on_host for event in listing.events(one)}
         skipped |= _of_the_mask(listing, statement) | their_calls(listing, self.temporaries)
         self.asides = self.code.shared(asides_of, listing, statement)
-        skipped |= self.asides.events
+        is_loop = statement.kind == "loop"
+        self.automatics = self.code.shared(automatics_in, listing, statement) if is_loop else Automatics()
+        skipped |= self.asides.events | self.automatics.events
         self.events = [one for one in listing.events(statement) if one not in skipped]
         self.stretch = stretch_of(self.code, self.function, self.events)
 
@@ -181,9 +183,8 @@ class Body:
         return self.statement.holds(self.listing.statement_at(*variable.place))
 
     def is_local(self, one: Object) -> bool:
-        if one.event and one.owner and one.owner.function is not self.function:
-            made = self.code.shared(automatics_of, one.owner.function).events
-            return one.event in made and one.owner.function in self.routines
+        if one.event and one in self._made:
+            return True
         if one.kind != "variable" or not one.owner or not one.variable:
             return one.event in self.temporaries
         return (
@@ -191,6 +192,13 @@ class Body:
             if one.owner.function is self.function
             else one.owner.function in self.routines
         )
+
+    @cached_property
+    def _made(self) -> set[Object]:
+        """The arrays that an iteration makes for itself."""
+        calls = (one for one in self.events if one.kind == "call")
+        callees = {one for call in calls for one in self.code.pointers.callees(self.function, call)}
+        return self.automatics.objects.union(*(self.code.shared(objects_below, one) for one in callees))
 
     @cached_property
     def shared(self) -> list[Access]:

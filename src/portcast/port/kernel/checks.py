@@ -280,8 +280,8 @@ def root_name(event: Event) -> str:
     """The variable that it uses, or through which it reaches memory. Empty for the compiler's own."""
     node = event.address
     while node.operation not in ("variable", "named") or (not node.detail.name and node.inputs):
-        if not node.inputs:
-            return ""
+        if not node.inputs or (node.operation == "call" and not node.inputs[0].is_pointer):
+            return ""  # an allocator's size is no way to its memory
         node = node.inputs[0]
     return str(node.detail.name)
 

@@ -16,7 +16,8 @@ from portcast.port.flow.formulas import Path, Root
 from portcast.port.flow.scope import Named, Scope
 from portcast.port.flow.shapes import is_never_made
 from portcast.port.flow.stretch import address_of
-from portcast.port.kernel.automatics import Automatic, automatics_of, limits_of
+from portcast.port.kernel.allocations import Automatic
+from portcast.port.kernel.automatics import automatics_of, limits_of
 from portcast.port.kernel.body import Accesses, Body, on_a_device
 from portcast.port.kernel.checks import Checked, Checks, Given, varying_names
 from portcast.port.kernel.handles import UNIFIED
@@ -68,6 +69,9 @@ class Giver:
             lengths = list(dict.fromkeys(self._lengths(kernel.copies, given, [])))
             kernel.pools.append(Pool(given.word, given.type, lengths))
             kernel.given[given] = kernel.pools[-1]
+        for one in body.automatics.arrays:
+            length = self._outside(one.bounds[0], [], Given(one, one.name, "automatic", one.element))
+            kernel.pools.append(Pool(one.name, one.element, [(length,)], one.rewrites))
 
     def _check_all_are_reached(self) -> None:
         """A library's template would go on calling the original."""
@@ -254,8 +258,7 @@ class Giver:
         listing = chain[-1][2] if chain else body.listing
         routine = listing.function
         unknown = RefusalError(
-            f"each thread needs its own `{given.word}` in a function that it calls, and the length of "
-            f"`{given.word}` is not known before the loop",
+            f"each thread needs its own `{given.word}`, whose length is not known before the loop",
             "Give that array a constant size.",
         )
         changed = varying_names(body.listing, body.statement, body.checked.skipped)

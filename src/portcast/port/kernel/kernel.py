@@ -54,11 +54,12 @@ class Scratch:
 
 @dataclass(eq=False)
 class Pool:
-    """The memory for an automatic array of a called function."""
+    """The memory for an automatic array of a called function, or of the loop's own."""
 
     word: str
     element: Type
     lengths: list[tuple[str, ...]]  # the extents with which each chain of calls makes it
+    rewrites: list[tuple[Tokens, str]] = field(default_factory=list)  # in the loop itself
 
 
 @dataclass

@@ -112,6 +112,7 @@ class Verdict:
         served |= {one.name for one in body.function.variables if one.name and body.declares(one)}
         served |= {stem(one.named.container or one.named.text) for one in roles.scratch}
         served |= {one.name for it in body.routines for one in body.code.shared(automatics_of, it).arrays}
+        served |= {one.name for one in body.automatics.arrays}
         listed = self._all("private", "first_private", "last_value", "reduction")
         flags = {stem(body.listing.source.spelling(one.tokens).partition("=")[0]) for one in roles.atomics}
         if self.scans - {roles.scan.name if roles.scan else ""}:
