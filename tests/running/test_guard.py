@@ -163,6 +163,17 @@ def test_a_file_in_shared_memory_is_an_output_and_is_not_left_behind(home):
     assert not path.exists()
 
 
+def test_a_named_semaphore_can_be_made_and_is_not_left_behind(home):
+    name = f"portcast-test-{os.getpid()}"
+    script = (
+        "import ctypes; c = ctypes.CDLL(None); c.sem_open.restype = ctypes.c_void_p; "
+        f"print(bool(c.sem_open(b'{name}', {os.O_CREAT}, 0o600, 1)))"
+    )
+    with scratch_for(home / "my tree", "", print) as scratch:
+        assert run(scratch, shlex.join([sys.executable, "-c", script])).output[PRINTED] == b"True\n"
+    assert not Path(f"/dev/shm/sem.{name}").exists()
+
+
 def test_too_large_a_tree_is_refused(home, monkeypatch):
     monkeypatch.setattr(tree_copy, "MOST_FILES", 1)
     with pytest.raises(InputError, match="too much to copy"), scratch_for(home / "my tree", "", print):

@@ -36,7 +36,9 @@ static bool is_shared_memory(const Place *place, Use use) {
     const char *started = getenv("PORTCAST_STARTED");
     if (place->exists)
         return S_ISREG(place->status.st_mode) && started && place->status.st_ctime >= atoll(started);
-    if (!use.may_create)
+    // glibc makes a named semaphore, such as that of Open MPI's files, as a link to a temporary one.
+    const bool is_semaphore = use.effect == CREATE && !strncmp(place->path + strlen(parent), "/sem.", 5);
+    if (!use.may_create && !is_semaphore)
         return false;
     Segment *segment = malloc(sizeof *segment + strlen(place->path) + 1);
     strcpy(segment->path, place->path);
