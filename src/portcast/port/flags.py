@@ -17,6 +17,7 @@ COMPILERS: dict[Compiler, str] = {
     "cray": "Cray",
     "intel": "Intel",
 }
+C_COMPILERS = {"GCC": "gcc", "Clang": "clang", "NVIDIA": "nvc", "AMD": "amdclang", "Cray": "cc"}
 RUN_WITH = ", and run with "
 _INTEL = "-fiopenmp -fopenmp-targets=spir64"
 # Unless it can optimise across files, Clang puts the temporaries that a callee sees on the device's heap.
@@ -27,6 +28,12 @@ GCC_PTX_LEVELS = (35, 53, 70, 75, 80)  # those of GCC 12; a GPU runs the code of
 def title(compiler: Compiler) -> str:
     """For a sentence."""
     return COMPILERS[compiler] + "'s compilers" * (compiler not in ("gcc", "clang"))
+
+
+def with_more(words: str, more: str) -> str:
+    """After the flags, and before any advice that follows them."""
+    first = re.split(r", (?=and run|after)", words)[0]
+    return f"{first} {more}{words.removeprefix(first)}"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from portcast.forecast import Calibration
 from portcast.forecast.directives import as_compiled, forecast_directives
 from portcast.forecast.kernel import Kernel
 from portcast.forecast.registers import BASE_REGISTERS, MOST_REGISTERS
+from portcast.forecast.routines import RoutineLaw
 from portcast.port.check.result import DeviceCode
 from portcast.port.forms import rows
 from portcast.port.observed import Where, where
@@ -55,14 +56,18 @@ def forecast_patch(
     program, ids, link = costs.program, sorted(written.mappings), costs.link
     if not ids:
         return Speedup(speedup=1, low=1, high=1, seconds=costs.timing(frozenset()))
+    loops, calls = ([one for one in ids if bool(program.tree.nests[one].call) == it] for it in (False, True))
     kernels = []
-    for one in ids:
+    for one in loops:
         kernel = as_compiled(program.tree, written.mappings[one], costs.device)
         if written.form == "simd":
             kernel = _with_gccs_lanes(kernel, costs, written, one)
         kernels.append(_with_registers(kernel, (code or {}).get(where(program.tree.nests[one]))))
-    footprints = [program.working_sets.get(one) or program.tree.footprint_bytes([one]) for one in ids]
-    found = forecast_directives(kernels, costs.device, footprints, written.patch.model, calibration)
+    footprints = [program.working_sets.get(one) or program.tree.footprint_bytes([one]) for one in loops]
+    model, law = written.patch.model, RoutineLaw(costs.device, costs.timings)
+    found = forecast_directives(kernels, costs.device, footprints, model, calibration) if loops else []
+    found += [law.forecast(call) for one in calls if (call := program.tree.nests[one].call)]
+    count = sum(one.launches for one in kernels) + sum(program.tree.nests[one].invocations for one in calls)
     launches = sum(one.seconds * one.shares.get("launches", 0) for one in found)
     transfers = sum(map(link.seconds, written.copies))
     if written.plan is None and not link.shares_memory:
@@ -72,7 +77,7 @@ def forecast_patch(
     timing = Seconds(
         host=program.host_seconds(ids),
         kernels=sum(one.seconds for one in found) - launches,
-        launches=launches * (1 + written.single_launches / sum(one.launches for one in kernels)),
+        launches=launches * (1 + written.single_launches / max(1, count)),
         transfers=transfers,
     )
     sampling = sampling_doubt(timing.host, program.seconds, program.sample_seconds)

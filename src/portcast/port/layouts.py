@@ -20,6 +20,7 @@ from portcast.port.kernel.kernel import Kernel
 from portcast.port.kernel.mappings import Layout
 from portcast.port.kernel.passes import read_on_host
 from portcast.port.kernel.twins import functions_of, twin_kernels
+from portcast.port.libraries.sites import BY_HAND, calls_a_library, library_calls, library_kernel
 from portcast.port.observed import Observed, Where, where
 from portcast.port.patch import Memory, Model
 from portcast.port.refusal import RefusalError
@@ -60,6 +61,19 @@ class Layouts:
         for function in (one for one in self._code.pointers.copies if not one.is_library):
             source = self._code.sources.get(function.place.file)
             found[source.name if source else function.place.file].append(function)
+        return found
+
+    def _calls_at(self, place: Where) -> list[tuple[Listing, Statement]]:
+        """The statements that call a library on this line."""
+        calling = (one for one in self._functions.get(place[0], ()) if calls_a_library(self._code, one))
+        found = [
+            (listing, one)
+            for listing in filter(None, map(self._code.listing_if_any, calling))
+            for one in listing.root.walk()
+            if library_calls(listing, one) and place in self._observed.places(listing, one)
+        ]
+        if not found:
+            raise RefusalError("no statement on its line calls the library by name", BY_HAND)
         return found
 
     def _statements_at(self, place: Where) -> list[tuple[Listing, Statement]]:
@@ -122,7 +136,10 @@ class Layouts:
     def _describe(self, options: Sequence[Mapping], check: Callable[[Kernel], None]) -> Described:
         top = self._tree.nests[options[0].top]
         if top.call:
-            raise RefusalError("it is a library call", "Call the GPU library that the advice names.")
+            kernels: list[Kernel] = [library_kernel(*one) for one in self._calls_at(where(top))]
+            for one in kernels:
+                check(one)
+            return Described(kernels, options[0], "")
         if any(gives_an_array(one.function) for one, _ in self._statements(where(top))):
             return self._through_callers(top, check)
         grid, errors = plain(self._tree, top).grid, []

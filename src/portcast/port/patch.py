@@ -3,10 +3,10 @@
 import difflib
 import os
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, starmap
 from typing import Literal
 
 from portcast.port.source.files import Source, split_lines
@@ -101,6 +101,12 @@ def _diff_lines(source: Source, draft: Draft) -> Iterator[bytes]:
         yield said if said.endswith(b"\n") else said + b"\n\\ No newline at end of file\n"
 
 
+def _new_file(name: str, content: bytes) -> bytes:
+    lines = content.splitlines(keepends=True)
+    heading = f"--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{len(lines)} @@\n"
+    return heading.encode() + b"".join(b"+" + one for one in lines)
+
+
 def _in_order(edits: Iterable[Edit]) -> list[Edit]:
     return sorted(
         dict.fromkeys(edits),
@@ -109,9 +115,13 @@ def _in_order(edits: Iterable[Edit]) -> list[Edit]:
 
 
 def make_patch(
-    model: Model, edits: Iterable[Edit], again: Callable[[Draft], Iterable[Edit]] | None = None
+    model: Model,
+    edits: Iterable[Edit],
+    again: Callable[[Draft], Iterable[Edit]] | None = None,
+    added: Mapping[str, str] | None = None,
 ) -> Patch:
-    """`again` gives more edits for each file, once it has these."""
+    """`again` gives more edits for each file, once it has these. The files that are `added` come last."""
+    new = {name: text.encode() for name, text in (added or {}).items()}
     files: dict[Source, Draft] = {}
     for source, some in groupby(_in_order(edits), lambda one: one.source):
         files[source] = first = Draft(source, list(some))
@@ -121,8 +131,9 @@ def make_patch(
             second.origins = [first.origins[first.line_at(one) - 1] for one in second.origins]
     return Patch(
         model=model,
-        diff=b"".join(line for source, draft in files.items() for line in _diff_lines(source, draft)),
-        files={source.name: draft.text.encode("latin-1") for source, draft in files.items()},
+        diff=b"".join(line for source, draft in files.items() for line in _diff_lines(source, draft))
+        + b"".join(starmap(_new_file, new.items())),
+        files={source.name: draft.text.encode("latin-1") for source, draft in files.items()} | new,
         languages=frozenset(source.record.language for source in files),
         origins={source.name: draft.origins for source, draft in files.items()},
     )

@@ -20,6 +20,7 @@ from portcast.port.compilers import choose_compiler
 from portcast.port.edits.drafts import kernel_at
 from portcast.port.forecast import forecast_patch
 from portcast.port.forms import LoopForm
+from portcast.port.libraries.support import toolkit_of
 from portcast.port.observed import Where, relocated, scaled_lines, where
 from portcast.port.patch import Memory, Model, make_patch
 from portcast.port.refusal import RefusalError
@@ -100,7 +101,13 @@ class Porter:
             if (self.compiler, self.model, memory) == ("gcc", "openmp", "explicit"):
                 form = "simd"
             self._writers[memory] = Writer(
-                self._surveyed, memory, profile, assumed, self._costs.link.seconds, form
+                self._surveyed,
+                memory,
+                profile,
+                assumed,
+                self._costs.link.seconds,
+                form,
+                toolkit_of(self.device),
             )
         return self._writers[memory]
 

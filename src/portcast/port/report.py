@@ -10,13 +10,15 @@ from portcast.advice.regions import LEAST_SPEEDUP
 from portcast.advice.result import Advice, DeviceAdvice
 from portcast.advice.units import listed, times
 from portcast.forecast.directives import TITLES, as_compiled, makers_compiler
+from portcast.forecast.routines import RoutineLaw
 from portcast.port.check.result import DeviceCode
 from portcast.port.data.arrays import MEASURED
 from portcast.port.data.marks import Span
-from portcast.port.flags import COMPILERS, Compiler, flags, title
+from portcast.port.flags import COMPILERS, Compiler, flags, title, with_more
 from portcast.port.flow.code import Listing
 from portcast.port.forecast import MIGRATION_DOUBT, forecast_patch
 from portcast.port.kernel.notes import notes_on
+from portcast.port.libraries.support import SOURCE, Support
 from portcast.port.observed import Where, where
 from portcast.port.patch import Memory, Style
 from portcast.port.result import DataRegion, Left, Port, Ported, Speedup, Update
@@ -38,6 +40,11 @@ def report(
     best, nests = advice.best, costs.program.tree.nests
     forecast, why = forecast_patch(costs, advisor.calibration, written, code), ""
     known = flags(model, advisor.devices[advice.best_device], written.patch.languages, memory)
+    known = dict(sorted(known.items(), key=lambda pair: not compiler or pair[0] != COMPILERS[compiler]))
+    support = Support.of_diff(written.patch.diff)
+    first = {name: support.command(name, words) for name, words in known.items()} if support else {}
+    if support:
+        known = {name: with_more(words, support.flags) for name, words in known.items()}
     if not advised:
         why = f"the advice is to port nothing, since {best.why}"
     elif not written.ported:
@@ -70,10 +77,9 @@ def report(
             for one in (written.plan.regions if written.plan and written.ported else ())
         ],
         updates=list(_updates(written)),
-        notes=list(_notes(best, forecast, written, costs, compiler)),
-        flags=dict(sorted(known.items(), key=lambda pair: not compiler or pair[0] != COMPILERS[compiler]))
-        if written.ported
-        else {},
+        notes=[*_on_calls(written, costs, first), *_notes(best, forecast, written, costs, compiler)],
+        flags=known if written.ported else {},
+        compile_first=first,
     )
 
 
@@ -99,6 +105,7 @@ def _ported(
             mapping=written.mappings[nest.id].form,
             advised_mapping=wanted[0] if wanted else None,
             why_simpler=written.simplified.get(where(nest), ""),
+            routine=nest.call.routine if nest.call else "",
             registers=made.registers if made else None,
             spilled_bytes=made.spilled_bytes if made else None,
         )
@@ -130,6 +137,19 @@ def _updates(written: Written) -> Iterator[Update]:
             made.to_host += [text] * one.fetches
             made.to_device += [text] * one.sends
     yield from sorted(found.values(), key=lambda one: (one.file, one.line))
+
+
+def _on_calls(written: Written, costs: Costs, first: Mapping[str, str]) -> Iterator[str]:
+    calls = [call for one in written.mappings if (call := costs.program.tree.nests[one].call)]
+    if not calls:
+        return
+    yield (
+        f"Its calls of {listed(sorted({one.routine for one in calls}))} go to the GPU's libraries through "
+        f"{SOURCE}. Compile that first, with `{next(iter(first.values()), 'the flags at its top')}`, and put "
+        "the flags before the program's own libraries."
+    )
+    if any(RoutineLaw(costs.device, costs.timings).forecast(one).warning for one in calls):
+        yield "Those calls are forecast from the data sheet, without the time that a library takes to start."
 
 
 def _notes(
@@ -178,6 +198,7 @@ def _notes(
     if any(
         as_compiled(costs.program.tree, one, costs.device).retries_atomics
         for one in written.mappings.values()
+        if not costs.program.tree.nests[one.top].call
     ):
         yield (
             "On AMD's cards an atomic addition of reals is a slow loop, and is forecast so. "

@@ -25,6 +25,7 @@ class Ported(Place):
     mapping: Form
     advised_mapping: Form | None  # None if it stands in for an advised loop around it
     why_simpler: str = ""
+    routine: str = ""  # if it is a library call
     registers: int | None = None  # of a thread, if the check has read the code of the patch's compiler
     spilled_bytes: int | None = None
 
@@ -66,4 +67,5 @@ class Port(BaseModel):
     updates: list[Update]
     notes: list[str]
     flags: dict[str, str]  # for each compiler that builds it, its own first
+    compile_first: dict[str, str] = {}  # for each of those, the command for the file of its library calls
     check: Check | None = None

@@ -27,6 +27,9 @@ from portcast.port.forms import Former, LoopForm, has_rows
 from portcast.port.kernel.kernel import Kernel
 from portcast.port.kernel.singles import joined, single
 from portcast.port.layouts import Described, Layouts
+from portcast.port.libraries.marks import write_mark
+from portcast.port.libraries.sites import BY_HAND, LibraryKernel, beside_own_directives
+from portcast.port.libraries.support import Toolkit, support_files
 from portcast.port.observed import Observed, Where, relocated, where
 from portcast.port.patch import Edit, Memory, Model, Patch, make_patch
 from portcast.port.refusal import RefusalError
@@ -121,10 +124,11 @@ class Writer:
         assumed: frozenset[Where] = frozenset(),
         seconds: Callable[[Copy], float] = _usual_seconds,
         form: LoopForm = "standard",
+        toolkit: Toolkit | None = "cuda",
     ) -> None:
         """`profile` is the program's own, as the advice has scaled it or cut it to one rank."""
         self._program, self._model, self._memory, self._seconds = program, program.model, memory, seconds
-        self._form = form
+        self._form, self._toolkit = form, toolkit
         self._observed = Observed(profile or program.profile, assumed)
         self.tree = NestTree(self._observed.profile)
         self._layouts = Layouts(program.code, self._observed, self.tree, program.model, memory)
@@ -158,7 +162,9 @@ class Writer:
                 written.plan = plan_data(
                     self._program.code, written.kernels, self._observed, self._model, self._seconds
                 )
-            failed = written.plan.refused if written.plan and written.kernels else {}
+            failed = {}
+            if written.plan and written.kernels:
+                failed = written.plan.refused | dict(beside_own_directives(written.plan, written.kernels))
             if not failed:
                 break
             written.refused |= {
@@ -198,11 +204,18 @@ class Writer:
 
     def _try_edits(self, kernel: Kernel) -> None:
         """A `RefusalError` says that its text leaves no room."""
+        if isinstance(kernel, LibraryKernel) and not self._toolkit:
+            raise RefusalError("the patch calls only NVIDIA's and AMD's libraries", BY_HAND)
+        if isinstance(kernel, LibraryKernel) and self._form == "concurrent":
+            raise RefusalError("it is a library call", "Use `--model openmp` or `--model openacc`.")
         if self._form == "concurrent":
             refuse_unless_concurrent(kernel)
         self._edit(Editors(), kernel, None)
 
     def _edit(self, editors: Editors, kernel: Kernel, plan: Plan | None) -> None:
+        if isinstance(kernel, LibraryKernel):
+            write_mark(editors[kernel.listing.source], kernel, self._model)
+            return
         KernelWriter(editors[kernel.listing.source], kernel, plan, self._model).write()
         declare_callees(editors, kernel, self._model, self._memory == "unified")
         write_twins(editors, kernel, self._observed, self._model)
@@ -238,8 +251,12 @@ class Writer:
             return Written(make_patch(self._model, []), refused=written.refused | refused)
         written.ported = set(described)
         written.simplified = {place: one.why_simpler for place, one in described.items() if one.why_simpler}
-        for nest in (one for one in self.tree.nests.values() if where(one) in described and not one.call):
-            if nest.parent is None or where(self.tree.nests[nest.parent]) != where(nest):
+        for nest in (one for one in self.tree.nests.values() if where(one) in described):
+            if isinstance(described[where(nest)].kernels[0], LibraryKernel):
+                written.mappings |= {nest.id: plain(self.tree, nest)} if nest.call else {}
+            elif nest.call:
+                continue
+            elif nest.parent is None or where(self.tree.nests[nest.parent]) != where(nest):
                 written.mappings[nest.id] = self._layouts.likewise(described[where(nest)].mapping, nest.id)
         written.copies = [copy for one in once for copy in result_copies(one, self._observed)]
         written.copies += array_copies(written.plan, once) if written.plan else ()
@@ -250,10 +267,16 @@ class Writer:
     ) -> dict[Where, RefusalError]:
         """Gives the loops that cannot take the form."""
         places = {kernel: place for place, one in described.items() for kernel in one.kernels}
-        kernels = {one: has_rows(self.tree, described[places[one]].mapping) for one in once}
+        calls = [one for one in written.kernels if isinstance(one, LibraryKernel)]
+        kernels = {
+            one: has_rows(self.tree, described[places[one]].mapping) for one in once if one not in calls
+        }
+        added = support_files(calls, self._model, self._memory, self._toolkit) if self._toolkit else {}
         former = Former(self._form, kernels, self._observed, written.kernels)
         try:
-            written.patch = make_patch(self._model, edits, None if self._form == "standard" else former.edits)
+            written.patch = make_patch(
+                self._model, edits, None if self._form == "standard" else former.edits, added
+            )
         except RefusalError as error:
             return dict.fromkeys(described, error)
         written.form = self._form

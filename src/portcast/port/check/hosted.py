@@ -20,7 +20,7 @@ IDLE_PATIENCE_FACTOR, IDLE_PATIENCE_SECONDS = 3, 5
 
 def on_host(patched: Patched) -> Step:
     """With the program's own flags. If those turn OpenMP on, the kernels still stay on the host."""
-    trial = Trial(patched, Compilers("-foffload=disable" + patched.in_order))
+    trial = Trial(patched, Compilers("-foffload=disable" + patched.in_order), "none")
     status, text = trial.not_built() or trial.judge(ONE_THREAD)
     return trial.step("host", "Without offloading", status, text)
 
@@ -82,7 +82,8 @@ def with_gcc(patched: Patched) -> Step:
         return step(
             "inconclusive", f"The output is the same when no kernel runs, so it shows nothing. {remedy}"
         )
-    text = f"It ran {counted(launches, 'kernel')}. {text}"
+    calls = " and library calls, these with the CPU's library" * bool(trial.linking.support)
+    text = f"It ran {counted(launches, 'kernel')}{calls}. {text}"
     if patched.model == "openmp":  # GCC's host version of an OpenACC loop has no threads
         status, threaded = trial.judge(
             THREADED | device.variables, is_reordered=True, first_test=lambda *_: device.fault()

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from portcast.port.check.libraries import Libraries, Linking
 from portcast.port.check.original import Case
 from portcast.port.check.result import Status, Step, StepName
 from portcast.port.check.workspace import Build, Compilers, Workspace
@@ -63,9 +64,11 @@ class Patched:
 class Trial:
     """The patch, built with one set of compilers."""
 
-    def __init__(self, patched: Patched, compilers: Compilers) -> None:
+    def __init__(self, patched: Patched, compilers: Compilers, libraries: Libraries = "stand-ins") -> None:
+        """`libraries` are those that its calls of BLAS, LAPACK and FFTW get."""
         self.patched, self.workspace, self._compilers = patched, patched.workspace, compilers
-        self.build = self.workspace.build(compilers, patched.tree)
+        self.linking = Linking(self.workspace, patched.diff, libraries)
+        self.build = self.workspace.build(self.linking.added_to(compilers, patched.original), patched.tree)
         self.judged: list[tuple[Case, Reference, Run]] = []  # each run, and what it was compared with
         self.suspects: tuple[tuple[str, int], ...] = ()
         self._has_overflowed = False
@@ -88,6 +91,8 @@ class Trial:
         return self.workspace.original(self._compilers)
 
     def not_built(self) -> tuple[Status, str] | None:
+        if self.linking.lacks_a_compiler(self._compilers):
+            return "not checked", "Its library calls need a C compiler with the same runtime."
         if not self.build.failure:
             return None
         if self._control.failure:

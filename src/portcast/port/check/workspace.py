@@ -42,6 +42,8 @@ class Compilers:
 
     flags: str = ""
     instead: Mapping[str, str] = field(default_factory=dict)
+    first_flag: str = ""  # it goes before the build's own
+    preparation: str = ""  # a command that is run in the tree before the build
 
 
 @dataclass(frozen=True)
@@ -129,8 +131,13 @@ class Workspace:
     def build(self, compilers: Compilers, tree: Path) -> Build:
         (log := self.folder / "drivers").write_bytes(b"")
         self.scratch.restore(tree)
+        if compilers.preparation:
+            outcome = self.scratch.build(compilers.preparation, self._environment({}))
+            if outcome.status:
+                return Build(self._keep(), {}, _errors(outcome))
         variables = {f"PORTCAST_{name}": program for name, program in compilers.instead.items()} | {
             "PORTCAST_FLAGS": compilers.flags,
+            "PORTCAST_FIRST_FLAG": compilers.first_flag,
             "PORTCAST_DRIVERS": str(log),
             "LD_PRELOAD": str(self.scratch.library("compilers.so", [NATIVE / "compilers.c"])),
             "SOURCE_DATE_EPOCH": self._date,  # for __DATE__ and __TIME__

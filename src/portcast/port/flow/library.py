@@ -3,11 +3,13 @@
 import re
 
 from portcast.port.facts.code import Event, Node
+from portcast.port.libraries.interfaces import Transform, interface_of
 
+_UNITS = {"fftwf_alloc_real": 4, "fftwf_alloc_complex": 8, "fftw_alloc_real": 8, "fftw_alloc_complex": 16}
 # The arguments whose product is the size. Those of C++ are `operator new` and `operator new[]`.
 _ALLOCATORS = {
     **dict.fromkeys(["malloc", "valloc", "alloca", "alloca_with_align", "alloca_with_align_and_max"], (0,)),
-    **dict.fromkeys(["fftw_malloc", "fftwf_malloc", "mkl_malloc", "MKL_malloc"], (0,)),
+    **dict.fromkeys(["fftw_malloc", "fftwf_malloc", "mkl_malloc", "MKL_malloc", *_UNITS], (0,)),
     **dict.fromkeys(["realloc", "aligned_alloc", "memalign", "mmap", "mmap64"], (1,)),
     "calloc": (0, 1),
     "posix_memalign": (2,),
@@ -28,6 +30,8 @@ COPIES = ("memcpy", "memmove")
 PACKING = ("_gfortran_internal_pack", "_gfortran_internal_unpack")
 # These libraries keep no array that they are given. Neither do those without a prefix: C's own, and BLAS.
 _FORGETFUL = re.compile(r"(?i)|nc|nf|nf90|h5\w*|cblas|lapacke|omp|acc|clock|posix|sched|mkl|gsl")
+_FFTW = re.compile(r"fftwf?|[ds]fftw")
+_FFTW_SETTINGS = re.compile(r"threads|wisdom|cleanup|timelimit|thread_safe|print_plan|cost|flops")
 _MPI_KEEPS = re.compile(r"(?i)p?mpi_(i(?!nit|nfo|probe)\w+|\w+_init_?(f08_?)?$|win_create\w*)")
 _MPI_FINISHES = re.compile(r"(?i)p?mpi_(wait|test|start|win_|put|get_?$)")
 _MPI_SENDS = re.compile(r"(?i)p?mpi_(i?[bsr]?send|sendrecv(?!_replace))")
@@ -40,6 +44,11 @@ def name_of(call: Event) -> str:
 def size_arguments(call: Event) -> tuple[int, ...]:
     """Empty unless it allocates. Placement `new` is the program's own inline code."""
     return (0,) if re.match(r"_Zn[wa]m", call.symbol) else _ALLOCATORS.get(name_of(call), ())
+
+
+def unit_bytes(call: Event) -> int:
+    """Of what an allocator counts in."""
+    return _UNITS.get(call.symbol, 1)
 
 
 def links_nodes(call: Event) -> bool:
@@ -87,7 +96,10 @@ def status_of(call: Event) -> int | None:
 
 
 def may_write(call: Event, argument: int) -> bool:
-    """Fortran's interfaces to MPI do not say that a message is only read."""
+    """Fortran's interfaces to MPI, BLAS and the like do not say what is only read."""
+    known = interface_of(call.symbol)
+    if known:
+        return argument < len(known.arguments) and known.writes(known.arguments[argument])
     return call.call.uses[argument] == "w" and not (argument == 0 and _MPI_SENDS.match(call.symbol))
 
 
@@ -114,10 +126,22 @@ def keeper(call: Event) -> str:
     prefix = call.symbol.rstrip("_").partition("_")[0] if "_" in call.symbol.rstrip("_") else ""
     if prefix.lower() in ("mpi", "pmpi"):  # what it sends has been fetched by then, and is only read
         return "mpi" if _MPI_KEEPS.match(call.symbol) and not _MPI_SENDS.match(call.symbol) else ""
+    if isinstance(known := interface_of(call.symbol), Transform):
+        return known.library * known.plans
     is_known = call.call.is_builtin or size_arguments(call) or frees(call) or _FORGETFUL.fullmatch(prefix)
-    return "" if is_known else prefix
+    return "" if is_known or (_FFTW.fullmatch(prefix) and _FFTW_SETTINGS.search(call.symbol)) else prefix
+
+
+def kept_arguments(call: Event) -> list[int]:
+    """Those that its `keeper` may keep."""
+    every = range(len(call.call.arguments))
+    if isinstance(known := interface_of(call.symbol), Transform):
+        return [at for at, name in zip(every, known.arguments, strict=False) if name in known.arrays]
+    return list(every[:1] if keeper(call) == "mpi" else every)
 
 
 def user_of_kept(call: Event) -> str:
-    """The library whose kept arrays this call may use."""
+    """The library whose kept arrays this call may use. FFTW's `execute` alone takes a plan's own."""
+    if isinstance(known := interface_of(call.symbol), Transform):
+        return known.library * (known.name == "execute")
     return "mpi" if _MPI_FINISHES.match(call.symbol) else keeper(call).replace("mpi", "")

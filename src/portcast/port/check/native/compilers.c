@@ -1,6 +1,7 @@
 // Preloaded into a build. Whenever GCC's driver starts, under any name and behind any wrapper such as mpicc,
 // this adds the words of $PORTCAST_FLAGS, and starts $PORTCAST_CC, $PORTCAST_CXX or $PORTCAST_FC instead if
 // that is set. Each driver is noted in the file $PORTCAST_DRIVERS, as the variable's name and its path.
+// Any $PORTCAST_FIRST_FLAG goes before the build's own flags.
 #define _GNU_SOURCE
 #include <limits.h>
 #include <regex.h>
@@ -40,8 +41,11 @@ __attribute__((constructor)) static void substitute(int count, char **arguments)
     }
 
     char *flags = strdup(given), *other = getenv(variable);
-    char **line = calloc(count + strlen(flags) + 1, sizeof *line);
-    memcpy(line, arguments, count * sizeof *line);
+    char **line = calloc(count + strlen(flags) + 2, sizeof *line), *first = getenv("PORTCAST_FIRST_FLAG");
+    const int has_first = first && *first;
+    line[0] = arguments[0], line[1] = first;
+    memcpy(line + 1 + has_first, arguments + 1, count * sizeof *line);
+    count += has_first;
     for (char *flag = strtok(flags, " "); flag; flag = strtok(NULL, " "))
         line[count++] = flag;
     if (other)

@@ -76,6 +76,9 @@ __attribute__((constructor)) static void start(void) {
     started = has_kernels && !has_links && device_start();
 }
 
+// For the stand-ins of ../libraries/.
+EXPORT bool portcast_has_device(void) { return started; }
+
 // Each later version of the interface came with a new function in libgomp.
 EXPORT unsigned GOMP_OFFLOAD_version(void) {
     return 1 + !!dlsym(RTLD_DEFAULT, "GOMP_PLUGIN_target_rev") +

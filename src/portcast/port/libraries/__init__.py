@@ -1,0 +1,1 @@
+"""Calls of BLAS, LAPACK, FFTW and MPI on data that is on the device."""
