@@ -12,6 +12,7 @@ import pytest
 from patches import added, advisor, assert_right, ported, profiled
 
 from portcast.port.check.checker import checking
+from portcast.port.check.hosted import find_clang
 from portcast.port.check.libraries import installed
 from portcast.port.check.on_device import Target, has_offload_compiler
 from portcast.port.check.workspace import Subject
@@ -35,6 +36,7 @@ CPU_LIBRARIES = "-llapacke -llapack -lblas -lfftw3 -lfftw3f -lm"
 BUILDS = {
     "solver.f90": "gfortran -O2 solver.f90 -o app -llapack -lblas",
     "legacy.f": "gfortran -O2 legacy.f -o app -lfftw3",
+    "spectral.f90": "gfortran -O2 -I/usr/include spectral.f90 -o app -l:libfftw3.a",
     "power.cpp": "g++ -O2 power.cpp -o app -lblas",
 }
 
@@ -55,7 +57,12 @@ def check(folder, build, diff, steps, model="openmp", target=None):
 
 @pytest.mark.parametrize(
     ("name", "routines"),
-    [("solver.f90", "dgemm dgesv"), ("legacy.f", "fftw_c2r fftw_r2c"), ("power.cpp", "dgemm")],
+    [
+        ("solver.f90", "dgemm dgesv"),
+        ("legacy.f", "fftw_c2r fftw_r2c"),
+        ("spectral.f90", "fftw_c2r fftw_r2c"),
+        ("power.cpp", "dgemm"),
+    ],
 )
 def test_calls_run_on_arrays_that_stay_on_the_device(name, routines, tmp_path):
     profile = program(name, tmp_path)
@@ -67,6 +74,16 @@ def test_calls_run_on_arrays_that_stay_on_the_device(name, routines, tmp_path):
         assert "-DPORTCAST_GPU" in port.flags["GCC"] and SOURCE in port.compile_first["GCC"]
         steps = ("host", "gcc", "races") if model == "openmp" else ("gcc",)
         assert_right(tmp_path, BUILDS[name], diff, [[], ["other"]], model, steps=steps)
+
+
+def test_a_build_by_cmake_for_this_processor_is_checked_with_clang_too(tmp_path):
+    if not shutil.which("cmake") or not find_clang():
+        pytest.skip("it needs CMake and Clang")
+    diff = ported(tmp_path, program("power.cpp", tmp_path))[1]
+    rows = ["cmake_minimum_required(VERSION 3.10)", "project(power CXX)", "add_executable(app power.cpp)"]
+    rows += ["target_compile_options(app PRIVATE -march=native)", "target_link_libraries(app blas)"]
+    (tmp_path / "CMakeLists.txt").write_text("\n".join(rows))
+    assert_right(tmp_path, "cmake . && make", diff, steps=("gcc", "clang"))
 
 
 def test_other_cards_and_unified_memory_get_their_own_calls(tmp_path):
@@ -96,10 +113,11 @@ def test_the_check_sees_a_missing_update_and_a_build_without_the_calls_stops(tmp
         (
             "legacy.f",
             [
+                ("THERE, BACK", "THERE, BACK, SPARE"),
                 (
                     "      DO K",
-                    "      IF (U(1, 1) .LT. 0)\n     &  CALL DFFTW_PLAN_R2R_1D(BACK, N, U, U, 3, 64)\n      DO K",
-                )
+                    "      CALL DFFTW_PLAN_R2R_1D(SPARE, N, U, U, 3, 64)\n      DO K",
+                ),
             ],
             "dfftw_plan_r2r_1d_",
         ),
@@ -125,10 +143,12 @@ DRIVER = """#include "calling.h"
 enum { LD = 9, ROOM = 60 };
 static struct { _Alignas(16) char bytes[3][16 * ROOM + 8]; } all;
 #define FILL(type, at) for (int i = 0; i < ROOM; i++) \\
-    ((type *)(all.bytes[at] + shift))[i] = i %% (LD + 1) ? (i * (at + 2) %% 7 - 2 + i %% 3 * I) / 8 : 5 + i / 9
+    ((type *)(all.bytes[at] + shift))[i] = \\
+        i %% (LD + 1) ? (i * (at + 2) %% 7 - 2 + i %% 3 * I) / 8 : 5 + i / 9
 #define PIVOTS(at) for (int i = 0; i < ROOM; i++) ((int *)(all.bytes[at] + shift))[i] = i + 1
 #define SHOW(type, at) sum = 0; for (int i = 0; i < ROOM; i++) \\
-    sum += ((type *)(all.bytes[at] + shift))[i] * (1 + i %% 5); printf(" %%.3f", 100 + creal(sum) + 2 * cimag(sum))
+    sum += ((type *)(all.bytes[at] + shift))[i] * (1 + i %% 5); \\
+    printf(" %%.3f", 100 + creal(sum) + 2 * cimag(sum))
 %s
 int main(void) {
     static double work[4000], rwork[4000];

@@ -82,6 +82,10 @@ def command(
         typer.Option(metavar="N", help="Port for this size, from profiles at two or more others."),
     ] = None,
     sizes: Sizes = None,
+    gpu_aware_mpi: Annotated[
+        bool,
+        typer.Option("--gpu-aware-mpi", help="Your MPI takes the device's addresses: pass it buffers there."),
+    ] = False,
     check: Annotated[
         bool | None,
         typer.Option(
@@ -131,7 +135,7 @@ def command(
             raise InputError("--html and --output name the same file")
     patch_file.claim(output, source)
     settings = program_settings(configfile)
-    advisor = Advisor(settings, [device] if device else [])
+    advisor = Advisor(settings, [device] if device else [], gpu_aware_mpi=gpu_aware_mpi)
     if build is None:
         count = 1 + len(list(takewhile(lambda one: one.endswith(".json"), arguments[1:])))
         profiles, arguments = [read_profile(Path(one)) for one in arguments[:count]], arguments[count:]

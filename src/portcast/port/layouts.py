@@ -140,6 +140,11 @@ class Layouts:
             for one in kernels:
                 check(one)
             return Described(kernels, options[0], "")
+        if inner := next((one.call for one in self._tree.within(top) if one.call), None):
+            raise RefusalError(
+                f"it calls `{inner.symbol}`, and a patch has no batches of library calls",
+                "Write the batched call that the advice names.",
+            )
         if any(gives_an_array(one.function) for one, _ in self._statements(where(top))):
             return self._through_callers(top, check)
         grid, errors = plain(self._tree, top).grid, []

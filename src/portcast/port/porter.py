@@ -108,6 +108,7 @@ class Porter:
                 self._costs.link.seconds,
                 form,
                 toolkit_of(self.device),
+                self._costs.link.gpu_aware_mpi,
             )
         return self._writers[memory]
 

@@ -164,7 +164,9 @@ def _notes(
     if forecast.speedup < LEAST_SPEEDUP:
         yield "As it is written, the patch is not forecast to pay."
     yield from dict.fromkeys(note for one in written.kernels for note in notes_on(one))
-    places = {place for one in (*written.kernels, *written.singles) for place in one.unthreaded}
+    places = {
+        place for one in (*written.kernels, *written.singles, *written.messages) for place in one.unthreaded
+    }
     if places := places.union(written.plan.unthreaded if written.plan else ()):
         yield (
             f"The patch takes out OpenMP's threads at {listed(sorted(places))}, so host code "
@@ -172,6 +174,11 @@ def _notes(
         )
     if places := {one.listing.where(one.statement) for one in written.singles}:
         yield f"One thread of the device runs {listed(sorted(places))}, which saves copies."
+    if places := {one.listing.where(one.statement) for one in written.messages}:
+        yield f"MPI gets the device's addresses at {listed(sorted(places))}, so it must take those."
+    elif costs.link.gpu_aware_mpi and written.plan:
+        yield "No call of MPI's gets the device's addresses. Any that use its arrays have updates instead."
+    yield from [written.on_ranks] * bool(written.on_ranks)
     names = defaultdict[str, dict[str, None]](dict)
     for handle, why in written.plan.reasons.items() if written.plan else ():
         names[why][handle.named.container or handle.named.text] = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from portcast.advice.coherence import DEVICE, Copy
+from portcast.advice.coherence import DEVICE, HOST, Copy
 from portcast.errors import InputError
 from portcast.forecast.mappings import Mapping as ThreadMapping
 from portcast.forecast.mappings import plain
@@ -27,7 +27,10 @@ from portcast.port.forms import Former, LoopForm, has_rows
 from portcast.port.kernel.kernel import Kernel
 from portcast.port.kernel.singles import joined, single
 from portcast.port.layouts import Described, Layouts
+from portcast.port.libraries.buffers import write_buffers
 from portcast.port.libraries.marks import write_mark
+from portcast.port.libraries.messages import Message, Messages
+from portcast.port.libraries.ranks import give_ranks_their_gpus
 from portcast.port.libraries.sites import BY_HAND, LibraryKernel, beside_own_directives
 from portcast.port.libraries.support import Toolkit, support_files
 from portcast.port.observed import Observed, Where, relocated, where
@@ -56,6 +59,8 @@ class Written:
     copies: list[Copy] = field(default_factory=list)
     singles: list[Kernel] = field(default_factory=list)  # assignments that run on the device to save copies
     single_launches: float = 0
+    messages: list[Message] = field(default_factory=list)  # MPI's calls that get the device's addresses
+    on_ranks: str = ""  # how each gets its GPU
     form: LoopForm = "standard"
     one_lane: dict[Where, str] = field(default_factory=dict)  # why a loop lacks the `simd` of that form
     twin: Patch | None = None  # of `do concurrent`: the same in OpenMP
@@ -125,10 +130,11 @@ class Writer:
         seconds: Callable[[Copy], float] = _usual_seconds,
         form: LoopForm = "standard",
         toolkit: Toolkit | None = "cuda",
+        gpu_aware_mpi: bool = False,
     ) -> None:
         """`profile` is the program's own, as the advice has scaled it or cut it to one rank."""
         self._program, self._model, self._memory, self._seconds = program, program.model, memory, seconds
-        self._form, self._toolkit = form, toolkit
+        self._form, self._toolkit, self._gpu_aware_mpi = form, toolkit, gpu_aware_mpi
         self._observed = Observed(profile or program.profile, assumed)
         self.tree = NestTree(self._observed.profile)
         self._layouts = Layouts(program.code, self._observed, self.tree, program.model, memory)
@@ -175,6 +181,8 @@ class Writer:
             }
         if written.plan and described and self._form != "concurrent":
             self._add_singles(written, written.plan)
+        if written.plan and described and self._gpu_aware_mpi:
+            self._add_messages(written, written.plan)
         return self._finished(written, described) if described else written
 
     def _add_singles(self, written: Written, plan: Plan) -> None:
@@ -198,6 +206,22 @@ class Writer:
                     written.plan, written.singles, written.single_launches = other, found, launches
                 return
             found = kept
+
+    def _add_messages(self, written: Written, plan: Plan) -> None:
+        """They are kept if the plan with them serves all the other kernels, and copies no more."""
+        code, kernels = self._program.code, [*written.kernels, *written.singles]
+        found = Messages(code, kernels, self._model).planned(
+            lambda some: plan_data(code, some, self._observed, self._model, self._seconds)
+        )
+        if not found:
+            return
+        messages, other = found
+        is_served = other.refused.keys().isdisjoint(kernels) and not any(
+            beside_own_directives(other, kernels)
+        )
+        is_served &= all(other.unheld.isdisjoint(one.handles) for one in written.singles)
+        if is_served and self._copying(other, written) <= self._copying(plan, written):
+            written.messages, written.plan = messages, other
 
     def _copying(self, plan: Plan, written: Written) -> float:
         return sum(map(self._seconds, array_copies(plan, written.kernels)))
@@ -227,17 +251,23 @@ class Writer:
         )
         try:
             for source, directive in (
-                pair for one in (*written.kernels, *written.singles) for pair in one.removed
+                pair
+                for one in (*written.kernels, *written.singles, *written.messages)
+                for pair in one.removed
             ):
                 editors[source].remove(directive)
             for kernel in (*once, *joined(written.singles)):
                 self._edit(editors, kernel, written.plan)
             for kernel in (one for one in written.kernels if one not in once):
                 declare_callees(editors, kernel, self._model, self._memory == "unified")
+            for message in written.messages:
+                write_buffers(editors[message.listing.source], message, self._model)
             if written.plan:
                 write_data(editors, written.plan, self._model)
             listings = {one.listing for one in (*once, *written.singles)}
             listings |= written.plan.listings if written.plan else set()
+            if self._form != "concurrent":
+                written.on_ranks = give_ranks_their_gpus(editors, self._program.code, self._model, listings)
             for listing in (one for one in listings if one.purity):
                 word, following = listing.root.head[:2]
                 editors[listing.source].replace([word._replace(end=following.start)], "")
@@ -260,6 +290,10 @@ class Writer:
                 written.mappings[nest.id] = self._layouts.likewise(described[where(nest)].mapping, nest.id)
         written.copies = [copy for one in once for copy in result_copies(one, self._observed)]
         written.copies += array_copies(written.plan, once) if written.plan else ()
+        written.copies += [  # the host waits for the device, which takes as long as an empty copy
+            Copy(HOST, self._observed.runs(one.listing, one.statement), 0, one.listing.where(one.statement))
+            for one in written.messages
+        ]
         return written
 
     def _make_patch(

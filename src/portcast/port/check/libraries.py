@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from portcast.port.check.workspace import NATIVE, Build, Compilers, Workspace
+from portcast.port.libraries.interfaces import transforms
 from portcast.port.libraries.support import HOMES, MACRO, SOURCE, Support, Toolkit, in_toolkit
 
 Libraries = Literal["none", "stand-ins", "real"]  # the stand-ins serve where the real ones are not installed
@@ -56,11 +57,24 @@ class Linking:
             linked = [*files, *{f"-rpath,{one.parent}" for one in files}]
         else:
             headers, linked = write_stand_ins(self._folder / "stand-ins", support.toolkit), ["-ldl"]
+            # The stand-ins execute their own plans, which a static FFTW must then have.
+            used = {transforms()[one].library for one in support.symbols if one in transforms()}
+            linked += [f"--undefined={one}_execute" for one in sorted(used)]
         driver = (
             compilers.instead.get("CC") or original.drivers.get("CC") or original.drivers.get("FC", "gcc")
         )
         made, archive = self._folder / "calls.o", self._folder / "libcalls.a"
-        line = [driver, *compilers.flags.split(), "-O1", "-fPIC", f"-D{MACRO}", f"-I{headers}", "-c", SOURCE]
+        # Clang makes an image for each processor, and looks for every kernel in the first.
+        line = [
+            driver,
+            *f"{original.processor} {compilers.flags}".split(),
+            "-O1",
+            "-fPIC",
+            f"-D{MACRO}",
+            f"-I{headers}",
+            "-c",
+            SOURCE,
+        ]
         group = ",".join(map(str, ["-Wl", archive, *linked, "--end-group"]))
         return replace(
             compilers,

@@ -52,6 +52,7 @@ class Build:
     drivers: dict[str, str]  # the GCC that it called as each of CC, CXX and FC
     failure: str  # the compiler's messages; empty if it built
     warnings: str = ""
+    processor: str = ""  # the flag by which it names one, such as -march=native
 
 
 def _errors(outcome: processes.Outcome) -> str:
@@ -144,13 +145,14 @@ class Workspace:
         }
         outcome = self.scratch.build(self.subject.build, self._environment(variables))
         drivers = dict(line.removeprefix("PORTCAST_").split(" ", 1) for line in log.read_text().splitlines())
+        processor = drivers.pop("PROCESSOR", "")
         warnings = outcome.output.with_suffix(".err").read_text(errors="replace")
         # A makefile may hide its compiler's status, as `cc ...; echo` does.
         named = (self.scratch.start / word for command in self.subject.commands for word in command)
         programs = {one for one in named if shutil.which(one)}
         self._programs = programs if self._programs is None else self._programs
         has_failed = outcome.status or self._programs - programs
-        return Build(self._keep(), drivers, _errors(outcome) if has_failed else "", warnings)
+        return Build(self._keep(), drivers, _errors(outcome) if has_failed else "", warnings, processor)
 
     def forget_patches(self) -> None:
         """Free the disk of all that was built from one."""

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from portcast.port.data.blocks import Block, Memory
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow import library
+from portcast.port.flow.code import Code, Listing
+from portcast.port.source.statements import Statement
 
 
 def _calls(
@@ -43,4 +45,59 @@ def may_arrive(
     callers = memory.code.pointers.callers(function)
     return any(
         may_arrive(memory, block, caller, call.position, seen | {function}) for caller, call in callers
+    )
+
+
+def _steps(code: Code, function: Function, events: Sequence[Event]) -> list[bool]:
+    """In order: true for each start of any message, and false for each wait."""
+    found = []
+    for call in (one for one in events if one.kind == "call"):
+        callees = code.pointers.callees(function, call)
+        if not callees and (library.starts_a_message(call) or library.user_of_kept(call) == "mpi"):
+            found.append(library.starts_a_message(call))
+        found += [one for callee in callees for one in code.shared(_Ends).of(callee)]
+    return found
+
+
+class _Ends:
+    """The first and the last of those steps in each function."""
+
+    def __init__(self, code: Code) -> None:
+        self._code, self._known = code, dict[Function, list[bool]]()
+
+    def of(self, function: Function) -> list[bool]:
+        if function not in self._known:
+            self._known[function] = []
+            found = _steps(self._code, function, function.calls)
+            self._known[function] = found[:1] + found[-1:]
+        return self._known[function]
+
+
+def _neighbours(
+    code: Code, function: Function, position: int, is_before: bool, seen: frozenset[Function]
+) -> set[bool]:
+    """The steps that may come just before the event at this position, or else just after the one before."""
+    listing, events, found = code.listing_if_any(function), function.events, set[bool]()
+    around = listing.statement_of[min(position, len(events) - 1)].around() if listing else ()
+    loops = [listing.events(one) for one in around if one.kind == "loop"] if listing else []
+    for inside in (*loops, events):
+        side = [one for one in inside if (one.position < position) == is_before]
+        if steps := _steps(code, function, side):
+            return found | {steps[-is_before]}
+        if inside is not events and (steps := _steps(code, function, inside)):  # of another iteration
+            found.add(steps[-is_before])
+    for caller, call in code.pointers.callers(function) if function not in seen else ():
+        found |= _neighbours(code, caller, call.position + (not is_before), is_before, seen | {function})
+    return found
+
+
+def is_quiet(listing: Listing, span: Sequence[Statement]) -> bool:
+    """Whether no message is under way where these statements start, or where they end."""
+    code, function = listing.code, listing.function
+    events = [event for one in span for event in listing.events(one)]
+    ends = [events[0].position, events[-1].position + 1] if events else [listing.position(span[0])]
+    return not any(
+        is_before in _neighbours(code, function, position, is_before, frozenset())
+        for position in ends
+        for is_before in (True, False)
     )

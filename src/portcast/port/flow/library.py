@@ -121,6 +121,11 @@ def bytes_used(call: Event, argument: int) -> tuple[Node, int] | None:
     return None
 
 
+def starts_a_message(call: Event) -> bool:
+    """One that a later call waits for."""
+    return bool(_MPI_KEEPS.match(call.symbol))
+
+
 def keeper(call: Event) -> str:
     """The library that may keep the arrays that this call is given, and use them in later calls."""
     prefix = call.symbol.rstrip("_").partition("_")[0] if "_" in call.symbol.rstrip("_") else ""

@@ -14,7 +14,7 @@ from portcast.yaml_files import read_mapping
 _TYPES = {"s": "float", "d": "double", "c": "float _Complex", "z": "double _Complex"}
 _REAL = {"s": "s", "d": "d", "c": "s", "z": "d"}
 _OPTIONS = {"side": "side_of", "uplo": "triangle_of", "diag": "diagonal_of", "jobz": "job_of"}
-_FLIPS = {"side": "LR", "uplo": "UL"}
+_FLIPS = {"side": ("L", "R"), "uplo": ("U", "L")}
 
 
 class ByRows(Settings):
@@ -115,7 +115,7 @@ class Wrapper:
         found |= {one: f"(void *)&{one}" for one in ("alpha", "beta", "result")}
         found |= {"work": f"workspace(size, {ELEMENT_BYTES[routine.precision]})", "info": "solver_info()"}
         for name in self._letters:
-            first, second = _FLIPS.get(name, f"N{by_rows.transposed}")
+            first, second = _FLIPS.get(name, ("N", by_rows.transposed))
             value = f"{name} == '{first}' ? '{second}' : '{first}'" if name in by_rows.flip else name
             operation = "operation_of" if routine.is_complex else "real_operation_of"
             found[name] = f"{_OPTIONS.get(name, operation)}({value})"

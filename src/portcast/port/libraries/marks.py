@@ -2,14 +2,17 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from portcast.port.edits import directives
 from portcast.port.edits.editor import Editor, Layer
+from portcast.port.flow.code import Listing
 from portcast.port.libraries.sites import LibraryKernel
 from portcast.port.libraries.support import FOLDER, HEADER, MARK, NOT_LINKED
 from portcast.port.patch import Model, Order
 from portcast.port.refusal import RefusalError
+from portcast.port.source.files import Source
 from portcast.port.source.statements import Tokens, bracketed, closing
 
 
@@ -26,7 +29,7 @@ def write_mark(editor: Editor, kernel: LibraryKernel, model: Model) -> None:
         raise RefusalError("the preprocessor has a line inside it", "Move that out of the statement.")
     editor.replace(tokens, f"{MARK}({editor.text(tokens)})")
     path = os.path.relpath(HEADER, PurePath(source.name).parent)
-    editor.before_line(_line_for_a_header(editor, kernel), [f'#include "{path}"'], (Order.CLOSING, -8))
+    include(editor, kernel.listing, [f'#include "{path}"'])
 
 
 def _expression(kernel: LibraryKernel) -> Tokens:
@@ -47,20 +50,27 @@ def _expression(kernel: LibraryKernel) -> Tokens:
     return head[statement.keyword == "return" : -1]
 
 
-def _line_for_a_header(editor: Editor, kernel: LibraryKernel) -> int:
+def include(editor: Editor, listing: Listing, lines: Sequence[str]) -> None:
     """After the file's first `#include` outside any `#if`, which may set feature macros."""
-    source, depth = editor.source, 0
-    for number, text in enumerate(source.lines[: source.line_of(kernel.listing.root)], 1):
+    source, depth, line = editor.source, 0, 1
+    for number, text in enumerate(source.lines[: source.line_of(listing.root) - 1], 1):
         depth += bool(re.match(r"\s*#\s*if", text)) - bool(re.match(r"\s*#\s*endif", text))
         if re.match(r"\s*#\s*include", text) and not depth and "/*" not in text.rpartition("*/")[2]:
-            return number + 1
-    return 1
+            line = number + 1
+            break
+    editor.before_line(line, lines, (Order.CLOSING, -8))
+
+
+def name_in(source: Source, start: str) -> str:
+    """For an external subroutine, of which each file has its own."""
+    stem = re.sub(r"\W+", "_", str(PurePath(source.name).with_suffix("")), flags=re.ASCII)
+    return f"{start}_{stem[len(start) - 50 :]}"
 
 
 def _in_fortran(editor: Editor, kernel: LibraryKernel, model: Model) -> None:
     """Its files need not be preprocessed, so a subroutine at the end of each takes the place of the macro."""
     source, statement = editor.source, kernel.statement
-    name = "on_gpu_" + re.sub(r"\W+", "_", str(PurePath(source.name).with_suffix("")), flags=re.ASCII)[-40:]
+    name = name_in(source, "on_gpu")
     before, after = (
         editor.statement_lines(editor.indent(statement), f"call {name}({one})") for one in (1, -1)
     )

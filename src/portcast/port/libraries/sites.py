@@ -156,14 +156,14 @@ def _handle(listing: Listing, statement: Statement, node: Node, role: str, is_wr
         raise RefusalError(f"it is not known where its array `{role}` lies", BY_HAND)
     path = stretch_of(code, function, listing.events(statement)).path(node).array
     named = Scope(listing, statement).spell(path)
-    return _unnamed(named.container or named.text if named else _name(cells, role), path, cells, is_written)
+    return looked_up(named.container or named.text if named else _name(cells, role), path, cells, is_written)
 
 
 def _name(cells: Cells, otherwise: str) -> str:
     return min((one.object.variable.name for one in cells if one.object.variable), default="") or otherwise
 
 
-def _unnamed(text: str, path: Path, cells: Cells, is_written: bool) -> Handle:
+def looked_up(text: str, path: Path, cells: Cells, is_written: bool) -> Handle:
     """Its text serves only the report."""
     return Handle(path, Named(text, UNKNOWN, is_pointer=True), cells, is_written, is_looked_up=True)
 
@@ -193,7 +193,7 @@ def _add_call(kernel: LibraryKernel, call: Event) -> None:
         kept = listing.code.pointers.kept[library.user_of_kept(call)]
         for target in sorted(kept, key=lambda one: (one.object.serial, one.offset)):
             if cells := cells_of({target}, 0):
-                kernel.handles.append(_unnamed(_name(cells, "a plan's array"), uses.UNKNOWN, cells, True))
+                kernel.handles.append(looked_up(_name(cells, "a plan's array"), uses.UNKNOWN, cells, True))
 
 
 def library_kernel(listing: Listing, statement: Statement) -> LibraryKernel:

@@ -54,7 +54,7 @@ def in_toolkit(text: str, toolkit: Toolkit) -> str:
 
 def toolkit_of(device: Device) -> Toolkit | None:
     chip = architecture(device)
-    return chip and ("cuda" if chip.is_nvidia else "hip")
+    return None if chip is None else "cuda" if chip.is_nvidia else "hip"
 
 
 @dataclass(frozen=True)

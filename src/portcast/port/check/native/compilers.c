@@ -1,7 +1,7 @@
 // Preloaded into a build. Whenever GCC's driver starts, under any name and behind any wrapper such as mpicc,
 // this adds the words of $PORTCAST_FLAGS, and starts $PORTCAST_CC, $PORTCAST_CXX or $PORTCAST_FC instead if
 // that is set. Each driver is noted in the file $PORTCAST_DRIVERS, as the variable's name and its path.
-// Any $PORTCAST_FIRST_FLAG goes before the build's own flags.
+// Any $PORTCAST_FIRST_FLAG goes before the build's own flags. A flag that names a processor is noted too.
 #define _GNU_SOURCE
 #include <limits.h>
 #include <regex.h>
@@ -37,6 +37,9 @@ __attribute__((constructor)) static void substitute(int count, char **arguments)
     FILE *log = fopen(drivers, "a");
     if (log) {
         fprintf(log, "%s %s\n", variable, path);
+        for (int at = 1; at < count; at++)
+            if (!strncmp(arguments[at], "-march=", 7) || !strncmp(arguments[at], "-mcpu=", 6))
+                fprintf(log, "PROCESSOR %s\n", arguments[at]);
         fclose(log);
     }
 
