@@ -21,7 +21,8 @@ PIECES = {
     "check": ("if (x[i] > 99)\n exit(3);", "if (x(i) > 99) stop 3"),
     "called check": ("y[i] += checked(x[i]);", "y(i) = y(i) + checked(x(i))"),
     "allocated scratch": (
-        "for (k = 0; k < m; k++)\n heap[k] = x[i] + k;\nfor (k = 0; k < m; k++)\n y[i] += heap[m - 1 - k] * k;",
+        "for (k = 0; k < m; k++)\n heap[k] = x[i] + k;\n"
+        "for (k = 0; k < m; k++)\n y[i] += heap[m - 1 - k] * k;",
         "do k = 1, m\n heap(k) = x(i) + k\nend do\ndo k = 1, m\n y(i) = y(i) + heap(m + 1 - k) * k\nend do",
     ),
     "large scratch": (

@@ -161,6 +161,8 @@ def _on_gpu(trial: Trial, compiler: str, compilers: Compilers, target: Target) -
 
     if not presence(target.device).present:
         return step("not checked", "It is not on this machine, so the port was not timed."), None
+    if trial.linking.missing:
+        return step("not checked", trial.linking.missing), None
     if trial.patched.is_unified and compiler == "GCC":
         return step("not checked", "GCC has no flag for unified memory, so the port was not run on it."), None
     if not _reaches_a_device(trial.workspace, trial.patched.original, compilers):
@@ -227,7 +229,7 @@ def for_device(
             "not checked", "Only the compilers of its maker offload `do concurrent`, and none is here."
         )
     for compiler, compilers in _installed(choices, original, chip, target.compiler):
-        trial = Trial(patched, compilers)
+        trial = Trial(patched, compilers, "real")
         if refusal := trial.not_built():
             outcome = step(refusal[0], f"With {compiler}: {refusal[1]}")
             if outcome.status == "failed":
@@ -239,5 +241,5 @@ def for_device(
                 target = replace(target, forecast=target.as_compiled(kernels))
             ran, timing = _on_gpu(trial, compiler, compilers, target)
             text = f"It compiles and links with {compiler}{', which it is not written for' * (not is_own)}."
-            return [step("passed", text + _summary(kernels)), ran], kernels, timing
+            return [step("passed", text + _summary(kernels) + trial.linking.said), ran], kernels, timing
     return [outcome], [], None

@@ -42,6 +42,8 @@ class Compilers:
 
     flags: str = ""
     instead: Mapping[str, str] = field(default_factory=dict)
+    first_flag: str = ""  # it goes before the build's own
+    preparation: str = ""  # a command that is run in the tree before the build
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Build:
     drivers: dict[str, str]  # the GCC that it called as each of CC, CXX and FC
     failure: str  # the compiler's messages; empty if it built
     warnings: str = ""
+    processor: str = ""  # the flag by which it names one, such as -march=native
 
 
 def _errors(outcome: processes.Outcome) -> str:
@@ -129,21 +132,27 @@ class Workspace:
     def build(self, compilers: Compilers, tree: Path) -> Build:
         (log := self.folder / "drivers").write_bytes(b"")
         self.scratch.restore(tree)
+        if compilers.preparation:
+            outcome = self.scratch.build(compilers.preparation, self._environment({}))
+            if outcome.status:
+                return Build(self._keep(), {}, _errors(outcome))
         variables = {f"PORTCAST_{name}": program for name, program in compilers.instead.items()} | {
             "PORTCAST_FLAGS": compilers.flags,
+            "PORTCAST_FIRST_FLAG": compilers.first_flag,
             "PORTCAST_DRIVERS": str(log),
             "LD_PRELOAD": str(self.scratch.library("compilers.so", [NATIVE / "compilers.c"])),
             "SOURCE_DATE_EPOCH": self._date,  # for __DATE__ and __TIME__
         }
         outcome = self.scratch.build(self.subject.build, self._environment(variables))
         drivers = dict(line.removeprefix("PORTCAST_").split(" ", 1) for line in log.read_text().splitlines())
+        processor = drivers.pop("PROCESSOR", "")
         warnings = outcome.output.with_suffix(".err").read_text(errors="replace")
         # A makefile may hide its compiler's status, as `cc ...; echo` does.
         named = (self.scratch.start / word for command in self.subject.commands for word in command)
         programs = {one for one in named if shutil.which(one)}
         self._programs = programs if self._programs is None else self._programs
         has_failed = outcome.status or self._programs - programs
-        return Build(self._keep(), drivers, _errors(outcome) if has_failed else "", warnings)
+        return Build(self._keep(), drivers, _errors(outcome) if has_failed else "", warnings, processor)
 
     def forget_patches(self) -> None:
         """Free the disk of all that was built from one."""

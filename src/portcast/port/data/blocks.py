@@ -143,13 +143,13 @@ def _hands_on_gaps(listing: Listing, statement: Statement) -> bool:
         listing.code.pointers.callees(listing.function, one) for one in calls
     )
     return hands_on and any(
-        _has_gaps(bracketed(head, at), words(head[at + len(bracketed(head, at)) + 2 :][:1]))
+        has_gaps(bracketed(head, at), words(head[at + len(bracketed(head, at)) + 2 :][:1]))
         for at, one in enumerate(head)
         if one.text == "("
     )
 
 
-def _has_gaps(subscripts: Tokens, following: str) -> bool:
+def has_gaps(subscripts: Tokens, following: str) -> bool:
     kinds = "".join(
         "w"
         if words(one) == ":"

@@ -276,7 +276,7 @@ class Pointers:
                 self._store(one, at, [Target(self._made_by(copy, call))])
         everything = NOWHERE.union(*given)
         if keeper := library.keeper(call):
-            self.kept[keeper] |= given[0] if keeper == "mpi" else everything
+            self.kept[keeper] |= NOWHERE.union(*(given[at] for at in library.kept_arguments(call)))
         for position, node in enumerate(call.call.arguments):
             is_set = library.links_nodes(call) or (
                 library.may_set_pointers(call) and library.may_write(call, position)

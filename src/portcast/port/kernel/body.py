@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from portcast.port.facts.code import Event, Function
+from portcast.port.facts.code import Event, Function, Node
 from portcast.port.facts.types import Type, Variable
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
@@ -229,6 +229,12 @@ class Body:
         chain: list[Function],
         at: str,
     ) -> None:
+        if wide := next((one for one in events if _is_too_wide(one.value)), None):
+            raise RefusalError(
+                f"{at if function.is_library else wide.place} computes with reals of more than 8 bytes, "
+                "which a device does not have",
+                "Use double precision there.",
+            )
         for event in (one for one in events if one.kind in ("call", "opaque")):
             listing = self.code.listing_if_any(function)
             place = listing.where(listing.statement_of[event.position]) if listing else at or str(event.place)
@@ -248,6 +254,13 @@ class Body:
                 break
             else:
                 _check_library(event, place)
+
+
+def _is_too_wide(value: Node) -> bool:
+    """Or any step between it and what has been loaded."""
+    kind, steps = value.type, (one for one in value.inputs if one.position < 0 and one.operation != "phi")
+    is_real = kind.kind in ("real", "complex")
+    return is_real and (kind.bytes > (8 if kind.kind == "real" else 16) or any(map(_is_too_wide, steps)))
 
 
 def _check_library(call: Event, place: str) -> None:

@@ -148,6 +148,7 @@ class Handle:
     is_read: bool = True
     mentions: list[Tokens] = field(default_factory=list)  # if it needs a plain name of its own
     link: Link | None = None  # if the kernel reads its address from other data
+    is_looked_up: bool = False  # as the program runs, by a library call that knows its extent
 
 
 @dataclass

@@ -21,6 +21,7 @@ from portcast.port.check.original import OriginalFailsError, build_original
 from portcast.port.check.workspace import NATIVE, Build, Compilers, Subject, Workspace
 from portcast.port.diffs import added_lines
 from portcast.port.flags import architecture, flags
+from portcast.port.libraries.support import Support
 from portcast.port.patch import Model
 from portcast.port.remote import shell
 from portcast.port.remote.archives import MOST_BYTES, Members, pack
@@ -118,6 +119,10 @@ class Kit:
     def add(self, request: Request) -> Job:
         subject, folder = request.subject, f"jobs/{len(self.jobs) + 1}"
         _refuse_full_paths(subject)
+        if Support.of_diff(request.diff):
+            raise InputError(
+                "a kit cannot build a patch that calls the GPU's libraries. Build it there by hand."
+            )
         if request.with_binaries and subject.memory == "unified":
             raise InputError("GCC cannot build a patch that needs unified memory, so leave out --binaries.")
         scratch = self._scratches.enter_context(scratch_for(subject.source, subject.build, self._say))
