@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from portcast.port.data.blocks import Block, Blocks, Memory
+from portcast.port.data.gaps import may_have_gaps
 from portcast.port.data.paths import Index
 from portcast.port.data.sizes import length_of
 from portcast.port.facts.code import FRAME, Function, Node
@@ -175,7 +176,7 @@ class Names:
         named, path = made.named, made.path
         if named.descriptor:
             is_own = named.descriptor.is_allocatable
-            if not is_own and made.blocks & self.memory.strided:
+            if not is_own and made.blocks & self.memory.strided and may_have_gaps(self.listing, path):
                 return None
             if not is_own and is_sure and self._is_only_allocated(path):
                 return made

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
+from portcast.port.data.gaps import hands_on_gaps
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow import library
-from portcast.port.flow.code import Code, Listing
+from portcast.port.flow.code import Code
 from portcast.port.flow.copies import Object
 from portcast.port.flow.effects import ALL, Cell, Cells
 from portcast.port.flow.shapes import is_assignment, may_change_shape
 from portcast.port.flow.uses import Uses
 from portcast.port.kernel.kernel import Kernel
-from portcast.port.source.statements import Statement, Tokens, bracketed, split, words
 
 Block = Cell
 Blocks = frozenset[Block]
@@ -131,34 +131,6 @@ class Memory:
                     for one in self.code.pointers.targets(function, event.value)
                 )
                 listing = self.code.listing_if_any(function) if blocks else None
-                if listing and _hands_on_gaps(listing, listing.statement_of[event.position]):
+                if listing and hands_on_gaps(listing, listing.statement_of[event.position]):
                     found |= blocks
         return frozenset(found)
-
-
-def _hands_on_gaps(listing: Listing, statement: Statement) -> bool:
-    head = statement.head
-    calls = (one for one in listing.own[statement] if one.kind == "call")
-    hands_on = any(one.text == "=>" for one in head) or any(
-        listing.code.pointers.callees(listing.function, one) for one in calls
-    )
-    return hands_on and any(
-        has_gaps(bracketed(head, at), words(head[at + len(bracketed(head, at)) + 2 :][:1]))
-        for at, one in enumerate(head)
-        if one.text == "("
-    )
-
-
-def has_gaps(subscripts: Tokens, following: str) -> bool:
-    kinds = "".join(
-        "w"
-        if words(one) == ":"
-        else "s"
-        if any(it.text == "::" for it in one) or len(split(one, ":")) > 2
-        else "r"
-        if len(split(one, ":")) == 2
-        else "e"
-        for one in split(subscripts, ",")
-    )
-    rest = kinds.lstrip("w").removeprefix("r")
-    return bool(set(rest) - {"e"}) or (following == "%" and set(kinds) != {"e"})

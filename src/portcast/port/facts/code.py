@@ -1,6 +1,7 @@
 """The functions that the plugin exported (see survey/values.h and survey/events.h)."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -151,7 +152,17 @@ def _types(exported: list[dict[str, Any]]) -> list[Type]:
         made.members = [
             Member(name, at, types[kind], hidden) for name, at, kind, hidden in one.get("members", ())
         ]
+    _add_descriptors(types)
     return types
+
+
+def _add_descriptors(types: list[Type]) -> None:
+    """gfortran does not describe an assumed-shape dummy whose lower bounds vary. Its type's name does."""
+    elements = {one.name: one for one in types if one.bytes and (one.is_number or one.kind == "record")}
+    for one in (one for one in types if one.kind == "record"):
+        parts = re.fullmatch(r"array(\d\d)_(.+)", one.name)
+        if parts and parts[2] in elements and [it.name for it in one.members][-2:] == ["span", "dim"]:
+            one.kind, one.rank, one.element = "descriptor", int(parts[1]), elements[parts[2]]
 
 
 @dataclass

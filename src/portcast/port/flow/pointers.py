@@ -27,6 +27,7 @@ class Pointers:
         self.kept: dict[str, set[Target]] = defaultdict(set)  # by each library
         self.null, self._literal = self._object("null"), self._object("literal")
         self._as_numbers = self._object("outside")  # it holds each pointer that becomes an integer
+        self._insides: dict[str, Object] = {}
         self._waiting: set[Copy] = set()
         self._parts = cache(_parts)
         self._is_solving = False
@@ -213,6 +214,12 @@ class Pointers:
             copy.objects[call] = self._object(kind, owner=copy, event=call)
         return copy.objects[call]
 
+    def _inside(self, call: Event) -> Object:
+        """What a library's function hangs on any record. One for each call would swamp a program in C++."""
+        if call.symbol not in self._insides:
+            self._insides[call.symbol] = self._object("outside")
+        return self._insides[call.symbol]
+
     def _connect(self, copy: Copy, call: Event) -> None:
         known = copy.callees.setdefault(call, [])
         for function in (
@@ -285,7 +292,8 @@ class Pointers:
                 if library.links_nodes(call):
                     self._store(target.object, target.offset + offset, everything)
                 elif target.object.kind != "outside":  # such as a `FILE`, which stands for all behind it
-                    self._store(target.object, target.offset + offset, [Target(self._made_by(copy, call))])
+                    made = self._inside(call) if node.pointee.kind == "record" else self._made_by(copy, call)
+                    self._store(target.object, target.offset + offset, [Target(made)])
         for function in (
             one.object.function for one in everything if not call.call.is_builtin or name == "qsort"
         ):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from portcast.port.data.blocks import has_gaps
+from portcast.port.data.gaps import has_gaps
 from portcast.port.data.plan import Plan
 from portcast.port.facts.code import NOTHING, Event, Function, Node
 from portcast.port.facts.types import UNKNOWN
