@@ -1,5 +1,6 @@
 """The `portcast` model of a parameter space: a Gaussian process blended with trees."""
 
+from itertools import product
 from math import ceil
 from typing import Self
 
@@ -7,60 +8,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 
 from portcast.parameters.models.inputs import Inputs, median_runs
 from portcast.parameters.models.process import MOST_PROCESS_SETTINGS, Process
-from portcast.parameters.models.trend import Trend
+from portcast.parameters.models.trees import BaggedTrees, BoostedTrees, GrownTrees, Trees
 from portcast.stats.encoding import Floats, exp
 from portcast.stats.validation import INTERVAL
 
-FOREST_TREES = 32
 MOST_TREE_CELLS = 5_000_000  # settings times inputs, which bounds time and memory
 INNER_FOLDS = 4
+REFIT_ABOVE_SHARE = 0.08  # trees that missed fewer of the settings than this are kept as they are
 # Leaving one setting out flatters a process that was tuned on it. With few settings, or few for each tuned
 # value, the flattery is too large to correct, and the process is tuned again in each inner fold.
 RETUNE_BELOW_SETTINGS = 200
 RETUNE_BELOW_SETTINGS_PER_VALUE = 4
 
 
-class _Trees:
-    """A forest, which is quick and scores itself, or boosted trees, which learn more from a long table."""
-
-    def __init__(self, inputs: Floats, response: Floats, seed: int, *, boosted: bool) -> None:
-        self.trend = Trend(inputs, response)
-        if boosted:
-            self.trees = HistGradientBoostingRegressor(
-                max_iter=int(np.clip(3 * np.sqrt(len(inputs)), 30, 200)),
-                learning_rate=0.15,
-                max_leaf_nodes=int(np.clip(np.sqrt(len(inputs)) / 2, 4, 96)),
-                min_samples_leaf=4,
-                early_stopping=False,
-                random_state=seed,
-            )
-        else:
-            self.trees = ExtraTreesRegressor(
-                FOREST_TREES,
-                min_samples_leaf=2,
-                max_features=0.5,
-                bootstrap=True,
-                oob_score=True,
-                random_state=seed,
-            )
-        # The trend is close to the size of the problem, so one split on it finds where a cache is outgrown.
-        self.trees.fit(np.column_stack([inputs, self.trend(inputs)]), self.trend.rest)
-
-    def predict(self, inputs: Floats) -> Floats:
-        trend = self.trend(inputs)
-        return np.asarray(trend + self.trend.spread * self.trees.predict(np.column_stack([inputs, trend])))
-
-    def out_of_bag(self, inputs: Floats) -> Floats:
-        """A forest's prediction of each training row, by the trees that did not see it."""
-        return np.asarray(self.trend(inputs) + self.trend.spread * self.trees.oob_prediction_)
-
-
 class ProcessAndTrees(RegressorMixin, BaseEstimator):
-    """Both parts learn what a power law leaves of the logarithm of the response.
+    """A process and trees of the logarithm of the response. A long table gets two kinds of trees.
 
     Their shares minimise the absolute error on training settings that they did not see. The same errors,
     in units of the process's own deviation, set the width of the intervals (conformal prediction).
@@ -79,28 +44,40 @@ class ProcessAndTrees(RegressorMixin, BaseEstimator):
         inputs = self.inputs_(settings.head(MOST_TREE_CELLS // max(len(owners), 1)))
         response = response[: len(inputs)]
         known = min(len(inputs), MOST_PROCESS_SETTINGS)
-        boosted = known < len(inputs)
+        long = known < len(inputs)
+        kinds: list[type[Trees]] = [BoostedTrees, GrownTrees] if long else [BaggedTrees]
         self.process_ = Process(inputs[:known], response[:known], owners)
-        self.trees_ = _Trees(inputs, response, self.seed, boosted=boosted)
 
         tuned = len(self.process_.process.logs)
         retune = known < max(RETUNE_BELOW_SETTINGS, RETUNE_BELOW_SETTINGS_PER_VALUE * tuned)
         by_process, deviation = self.process_.leave_one_out()
-        by_trees = np.empty(known) if boosted else self.trees_.out_of_bag(inputs)
+        by_trees = np.empty((len(kinds), known))
+        trees: list[Trees] = []
         folds = min(ceil(INNER_FOLDS * known / len(inputs)), known)
         for fold in range(folds):
             held = np.arange(fold, known, folds)
             others, answers = np.delete(inputs, held, axis=0), np.delete(response, held)
-            if boosted or retune:
-                by_trees[held] = _Trees(others, answers, self.seed, boosted=boosted).predict(inputs[held])
+            if long or retune:
+                trees = [kind(others, answers, self.seed) for kind in kinds]
+                by_trees[:, held] = [one.predict(inputs[held]) for one in trees]
             if retune:
                 process = Process(others[:known], answers[:known], owners)
                 by_process[held], deviation[held] = process.predict_with_deviation(inputs[held])
 
-        shares = np.linspace(0, 1, 11)
-        blends = by_process + shares[:, None] * (by_trees - by_process)
+        if not long:
+            trees = [forest := BaggedTrees(inputs, response, self.seed)]
+            by_trees = by_trees if retune else forest.out_of_bag(inputs)[None]
+
+        shares = np.array([tenths for tenths in product(range(11), repeat=len(kinds)) if sum(tenths) <= 10])
+        blends = by_process + shares / 10 @ (by_trees - by_process)
         best = np.abs(blends - response[:known]).mean(axis=1).argmin()
-        self.tree_share_ = float(shares[best])
+        self.tree_share_ = float(shares[best].sum() / 10)
+        refit = long and known / folds > REFIT_ABOVE_SHARE * len(inputs)
+        self.trees_ = [
+            (tenths / 10, type(one)(inputs, response, self.seed) if refit else one)
+            for tenths, one in zip(shares[best], trees, strict=True)
+            if tenths
+        ]
 
         # An interval is for one run, so it is the single runs that it must cover.
         seen = setting[setting < known]
@@ -114,9 +91,8 @@ class ProcessAndTrees(RegressorMixin, BaseEstimator):
 
     def predict(self, rows: pd.DataFrame) -> Floats:
         inputs = self.inputs_(rows)
-        if self.tree_share_ == 1:
-            return exp(self.trees_.predict(inputs))
-        return exp(self._blend(inputs, self.process_.predict(inputs)))
+        by_process = self.process_.predict(inputs) if self.tree_share_ < 1 else np.zeros(len(inputs))
+        return exp(self._blend(inputs, by_process))
 
     def predict_interval(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
         inputs = self.inputs_(rows)
@@ -125,6 +101,4 @@ class ProcessAndTrees(RegressorMixin, BaseEstimator):
         return exp(centre - self.width_ * deviation), exp(centre + self.width_ * deviation)
 
     def _blend(self, inputs: Floats, by_process: Floats) -> Floats:
-        if self.tree_share_ == 0:
-            return by_process
-        return by_process + self.tree_share_ * (self.trees_.predict(inputs) - by_process)
+        return by_process + sum(share * (one.predict(inputs) - by_process) for share, one in self.trees_)

@@ -24,6 +24,10 @@ TOP_SHARE = 0.2  # of a parameter's values, and at least one, are its largest
 EMPHASIS = 3.0  # the weight of the largest setting against the smallest
 TERM_COST, RARITY_COST, NEGATIVE_COST = 0.4, 0.9, 0.3  # each multiplies the error by e to this power
 LEAST_ERROR = 1e-4
+# The chance that noise alone gives a term its gain. It is small, since the term was the best of dozens.
+TERM_SIGNIFICANCE = 0.001
+MOST_UNSEEN_NOISE = 0.05  # without repeats, a larger miss is taken as a fault of the form
+MEDIAN_VARIANCE = 1.3  # of the median of a few repeats, against that of their mean
 RIVALS, RIVAL_TOLERANCE = 50, 0.3
 DRIFT = 0.08  # the deviation of a logarithm that one doubling beyond the runs adds, if the runs show none
 LEAST_STEP = 0.25  # in doublings; a miss over a shorter step says little about a long one
@@ -63,7 +67,9 @@ class ScalingLaw(RegressorMixin, BaseEstimator):
         some = np.sort(np.random.default_rng(0).permutation(len(values))[:MOST_SETTINGS])
         noise = np.sqrt(self.repeat_variance_ * len(settings) / len(rows))
         search = _Search(values[some], np.exp(response[some]), max(noise, LEAST_ERROR))
-        self.candidates_ = search.run()[:RIVALS]
+        found = search.run()
+        best = _earned(found, len(some), noise, repeats=len(rows) - len(settings) if noise else 0)
+        self.candidates_ = [best, *(rival for rival in found[:RIVALS] if rival is not best)]
         self.step_ = search.step
         return self
 
@@ -84,7 +90,7 @@ class ScalingLaw(RegressorMixin, BaseEstimator):
     def predict_interval(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
         best = self.candidates_[0]
         forecasts = self._logarithms(rows, self.candidates_)
-        weights = np.exp([(best.score - rival.score) / RIVAL_TOLERANCE for rival in self.candidates_])
+        weights = np.exp([min(best.score - rival.score, 0) / RIVAL_TOLERANCE for rival in self.candidates_])
         disagreement = weights @ np.clip(forecasts - forecasts[0], -3, 3) ** 2 / weights.sum()
         values = self._values(rows)
         doublings = np.abs(np.log2(values / np.clip(values, self.least_, self.most_))).sum(axis=1)
@@ -109,6 +115,31 @@ class ScalingLaw(RegressorMixin, BaseEstimator):
         with np.errstate(over="ignore", invalid="ignore"):
             own, at_edge = sums(values), sums(np.clip(values, self.least_, self.most_))
         return np.asarray(np.log(np.clip(np.where(own > 0, own, at_edge), 1e-100, 1e100)))
+
+
+def _earned(found: list[Candidate], count: int, noise: float, repeats: int) -> Candidate:
+    """The best form, or a shorter one if the noise explains what the longer gains (an F test).
+
+    The noise is pooled from the repeats and from what the longer form leaves at the `count` settings.
+    The first term that varies needs no test, since the score has already weighed it against a constant.
+    """
+
+    def squares(candidate: Candidate) -> float:
+        return candidate.fitted_error**2 * max(count - len(candidate.form), 1)
+
+    def varying(candidate: Candidate) -> int:
+        return sum(map(any, candidate.form))
+
+    best = found[0]
+    while shorter := [c for c in found if 0 < varying(c) < varying(best) and len(c.form) < len(best.form)]:
+        more, freedom = len(best.form) - len(shorter[0].form), max(count - len(best.form), 1) + repeats
+        variance = (squares(best) + repeats * MEDIAN_VARIANCE * noise**2) / freedom
+        gain = (squares(shorter[0]) - squares(best)) / more / max(variance, 1e-24)
+        misfit = not repeats and shorter[0].fitted_error > MOST_UNSEEN_NOISE
+        if misfit or stats.f.sf(gain, more, freedom) < TERM_SIGNIFICANCE:
+            break
+        best = shorter[0]
+    return best
 
 
 def _term_values(factors: list[Floats], positions: NDArray[np.intp]) -> Floats:
