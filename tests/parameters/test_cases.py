@@ -10,7 +10,7 @@ import pytest
 from portcast.parameters.fit import fit_runs
 from portcast.parameters.noise import repeat_noise
 from portcast.parameters.reading.sources import read_source
-from portcast.parameters.reading.tables import read_runs, runs_of
+from portcast.parameters.reading.tables import Told, read_runs, runs_of
 from portcast.parameters.runs import Runs
 from portcast.parameters.views import as_text
 
@@ -44,12 +44,12 @@ def test_pure_noise_has_no_important_parameter_and_no_best():
 def test_a_column_that_gives_the_target_away_is_left_out():
     path = CASES / "fit_leaked_result.csv"
     summary = fit_runs(read_runs(path, "gflops"), maximize=True).summary
-    assert "Column seconds gives the target away" in summary["warnings"][0]
+    assert {"name": "seconds", "role": "result", "follows": []} in summary["columns"]
     assert summary["models"]["portcast"]["median_error"] > 0.02
     assert summary["best"]["setting"].keys() == {"n", "block"} and summary["best"]["predicted"] < 10.1
     assert list(read_runs(path, "seconds").settings) == ["n", "block"]
     source = read_source(path, "gflops")
-    assert "seconds" in runs_of(source, source.regions[""], keep=["Seconds"]).settings
+    assert "seconds" in runs_of(source, source.regions[""], Told(keep=["Seconds"])).settings
 
 
 def test_five_scales_get_a_law(portcast, tmp_path):
@@ -83,3 +83,51 @@ def test_settings_that_differ_without_a_pattern_are_not_called_noise():
     seconds = np.repeat(generator.lognormal(0, 0.5, 12), 3) * generator.lognormal(0, 0.01, 36)
     summary = fit_runs(Runs(settings, pd.Series(seconds, name="time"))).summary
     assert summary["explained"] and "Trust only the settings that ran" in summary["warnings"][0]
+
+
+def fitted(name, target):
+    return fit_runs(read_runs(CASES / name, target))
+
+
+def test_phase_timers_get_laws_and_communication_takes_over(portcast, tmp_path):
+    done = portcast("fit", CASES / "phase_timers.csv", "--target", "total", "--html", tmp_path / "fit.html")
+    assert done.stdout.splitlines()[1:3] == ["Settings: nodes.", "Timers of its phases: compute, comm."]
+    assert "At nodes=256, comm will dominate" in done.stdout
+    assert "comm will dominate" in (tmp_path / "fit.html").read_text()
+    (law,) = fitted("phase_timers.csv", "total").summary["laws"]
+    assert law["scales"] == ["nodes"] and 60 < law["forecasts"][0]["predicted"] < 90
+    compute, comm, rest = law["phases"]
+    assert compute["formula"].endswith(" * nodes^(-1)") and comm["share"] == pytest.approx(37 / 119)
+    assert rest["name"] == "(the rest)"
+
+
+def test_twin_columns_count_as_one():
+    summary = fitted("twin_columns.csv", "time").summary
+    assert [(p["name"], p["importance"]) for p in summary["parameters"]] == [("ranks", 1)]
+    assert summary["columns"][1] == {"name": "subdomains", "role": "follower", "follows": ["ranks"]}
+    assert summary["laws"][0]["scales"] == ["ranks"]
+
+
+def test_the_fastest_measured_run_is_the_best():
+    fit = fitted("best_hidden.csv", "time")
+    for key in ("best", "best_sampled", "best_run"):
+        assert fit.summary[key]["setting"] == {"block": 32, "tile": 2, "unroll": 2}
+        assert fit.summary[key]["measured"] == 16.593
+    assert "measured better than the noise explains" in as_text(fit)
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "ending", "setting", "expected"),
+    [
+        ("gbench.csv", "real_time", " * size * log2(size)", {"size": 2**18}, 14.4e6),
+        ("sacct.txt", "Elapsed", "60 + 7200 * NNodes^(-1)", {"NNodes": 120}, 120),
+        ("nbsp_thousands.csv", "time", " * n", {"n": 32}, 4822),
+        ("spurious_term.csv", "t", " * p * log2(p)", {"p": 4096}, 494),
+    ],
+)
+def test_a_scaling_study_gets_its_law(name, target, ending, setting, expected):
+    runs = read_runs(CASES / name, target)
+    summary = fit_runs(runs, pd.DataFrame([setting], dtype=float)).summary
+    assert list(runs.settings) == list(setting) and not runs.skipped
+    assert summary["laws"][0]["formula"].endswith(ending)
+    assert summary["predictions"][0]["predicted"] == pytest.approx(expected, rel=0.03)

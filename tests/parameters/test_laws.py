@@ -104,3 +104,46 @@ def test_the_largest_scale_of_real_runs_is_predicted_and_covered(published):
     held_out = pd.concat(cross_validate(ScalingLaw(), s.settings, s.measured, [s.fold]) for s in studies)
     assert relative_errors(held_out).median() < 0.08
     assert coverage(held_out) > 0.8
+
+
+@pytest.mark.parametrize("repeats", [1, 4])
+@pytest.mark.parametrize("formula", ["2 + 0.01 * p * log2(p)", "3 + 2000 * p^(-1)"])
+def test_noise_seldom_buys_a_term(formula, repeats):
+    rows, far = (
+        pd.DataFrame({"p": np.repeat(2.0 ** np.arange(4, 10), repeats)}),
+        pd.DataFrame({"p": [4096.0]}),
+    )
+    longer = wrong = 0
+    for seed in range(50):
+        scatter = np.random.default_rng(seed).lognormal(0, 0.01, len(rows))
+        law = ScalingLaw().fit(rows, evaluated(formula, rows) * scatter)
+        longer += len(law.candidates_[0].form) > 2
+        wrong += not 0.75 < law.predict(far)[0] / evaluated(formula, far)[0] < 1.33
+    assert longer <= 1 and wrong <= 1
+
+
+def test_a_term_that_stands_out_of_the_noise_is_kept():
+    rows = pd.DataFrame({"p": np.repeat(2.0 ** np.arange(9), 4)})
+    for seed in range(10):
+        scatter = np.random.default_rng(seed).lognormal(0, 0.01, len(rows))
+        law = ScalingLaw().fit(rows, (5 + 400 / rows.p + 0.02 * rows.p) * scatter)
+        assert law.predict(pd.DataFrame({"p": [1024.0]}))[0] > 15  # without the term, about 9
+
+
+def test_four_scales_and_a_serial_baseline_are_enough():
+    rows = pd.DataFrame({"mode": ["serial", *["omp"] * 4, *["mpi"] * 4], "p": [1.0, *[1, 2, 4, 8] * 2]})
+    seconds = pd.Series(np.select([rows["mode"] == "omp", rows["mode"] == "mpi"], [80, 96], 75) / rows.p)
+    summary = fit_runs(
+        Runs(rows, seconds.rename("time")), pd.DataFrame({"mode": ["mpi"], "p": [16.0]})
+    ).summary
+    assert [law["formula"] for law in summary["laws"]] == ["96 * p^(-1)", "80 * p^(-1)"]
+    assert summary["predictions"][0]["predicted"] == pytest.approx(6)
+
+
+def test_a_switch_gives_a_law_for_each_position():
+    rows = pd.concat([grid("p").assign(pinned=pinned) for pinned in (0.0, 1.0)], ignore_index=True)
+    laws = scaling_laws(Runs(rows, rows.p * (2 - rows.pinned)))
+    assert [(law.where, law.model.formula()) for law in laws] == [
+        ({"pinned": 0}, "2 * p"),
+        ({"pinned": 1}, "1 * p"),
+    ]

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 from scipy.interpolate import CubicSpline
 from scipy.optimize import approx_fprime
+from sklearn.ensemble import RandomForestRegressor
 
 from portcast.parameters.comparison import parameter_models, setting_folds
 from portcast.parameters.models import blend, networks
@@ -121,3 +122,19 @@ def test_repeats_share_a_fold(solver_runs):
     folds = setting_folds(rows, seed=0)
     assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(90))
     assert all(rows.iloc[fold.train].merge(rows.iloc[fold.test]).empty for fold in folds)
+
+
+@pytest.mark.parametrize("refit_above", [0, 1])
+def test_a_dense_grid_of_steady_runs_is_predicted_no_worse_than_by_a_forest(monkeypatch, refit_above):
+    monkeypatch.setattr(blend, "MOST_PROCESS_SETTINGS", 200)
+    monkeypatch.setattr(blend, "REFIT_ABOVE_SHARE", refit_above)
+    generator = np.random.default_rng(0)
+    places = generator.permutation(np.indices((4,) * 6).reshape(6, -1).T)
+    rows = pd.DataFrame(2.0**places, columns=list("abcdef"))
+    # Four parameters act in no pattern, and two have no effect.
+    seconds = generator.lognormal(0, 0.5, (4,) * 4)[*places.T[:4]] * generator.lognormal(0, 0.002, len(rows))
+    forest = RandomForestRegressor(random_state=0).fit(rows[:3000], seconds[:3000])
+    ours = ProcessAndTrees().fit(rows[:3000], seconds[:3000])
+    assert median_error(ours, rows[3000:], seconds[3000:]) <= median_error(
+        forest, rows[3000:], seconds[3000:]
+    )

@@ -8,6 +8,7 @@ from portcast.errors import InputError
 from portcast.parameters.reading import sheet
 from portcast.parameters.reading.numbers import decimal_marks, parse
 from portcast.parameters.reading.tables import read_runs, read_settings
+from portcast.parameters.runs import Column
 from portcast.report.tables import csv_text
 
 ROWS = [(1024 * (1 + i % 5), ["a", "b", "c"][i % 3], 0.25 + i * 0.625) for i in range(15)]
@@ -157,13 +158,18 @@ def test_speedup_and_efficiency_do_not_spoil_a_scaling_study(read):
 def test_a_size_that_the_time_is_proportional_to_is_no_leak(read, solver_runs):
     rows, seconds = solver_runs(200, scatter=0)
     runs = read(rows.assign(cells=rows["size"] ** 2, time=seconds).to_csv(index=False))
-    assert (list(runs.settings), runs.warnings) == ([*rows, "cells"], [])
+    assert (list(runs.settings), runs.warnings) == ([*rows], [])
+    assert Column("cells", "follower", ["size"]) in runs.columns
 
 
-def test_a_result_that_shares_the_noise_of_the_target_is_pointed_out(read, solver_runs):
+def test_a_result_that_shares_the_noise_of_the_target_is_left_out(read, solver_runs):
     rows, seconds = solver_runs(200, scatter=0.1)
     joules = seconds * np.random.default_rng(1).normal(200, 8, 200)
-    assert read(rows.assign(joules=joules, time=seconds).to_csv(index=False)).suspects == ["joules"]
+    for name in ("joules", "e"):
+        assert (
+            Column(name, "result")
+            in read(rows.assign(**{name: joules}, time=seconds).to_csv(index=False)).columns
+        )
 
 
 def test_unusable_rows_are_counted_with_their_lines(read):
@@ -212,10 +218,10 @@ def test_limits_are_enforced(read, monkeypatch, limit):
     [
         ("", range(15), False, "no name"),
         ("job", [f"job-{i}" for i in range(15)], False, "labels runs"),
-        ("run", range(15), True, "counts the rows"),
-        ("rate", [1 / time for *_, time in ROWS], True, "gives the answer away"),
-        ("kind", ["ab", "cd", "AB"] * 5, True, "ab, AB, which are taken as different"),
-        ("tile", ["auto", 8, 16] * 5, True, "unordered choices"),
+        ("level", [*range(7), *range(8, 15), 7], True, "counts the rows"),
+        ("x", [1 / time for *_, time in ROWS], True, "may be a setting or a result"),
+        ("kind", ["ab"] * 5 + ["cd"] * 5 + ["AB"] * 5, True, "ab, AB, which are taken as different"),
+        ("tile", ["auto"] * 5 + [8] * 5 + [16] * 5, True, "unordered choices"),
     ],
 )
 def test_columns_that_are_doubtful_parameters_are_pointed_out(read, name, values, kept, warning):

@@ -25,11 +25,18 @@ def command(
         Path,
         Argument(
             metavar="TABLE",
-            help="Runs, one a row, under a header (CSV or TSV); or a file of Extra-P or Kernel Tuner.",
+            help="Runs, one a row, under a header; or a file of hyperfine, Google Benchmark, sacct, JUBE, "
+            "Extra-P or Kernel Tuner. It may be gzipped.",
         ),
     ],
     target: Annotated[
         str | None, Option(metavar="COLUMN", help="The column to predict, such as the time.")
+    ] = None,
+    parameter: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN", help="A column that you set. Repeat it for each: the others are not fitted."
+        ),
     ] = None,
     ignore: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="A column that is no parameter. May be repeated.")
@@ -38,7 +45,9 @@ def command(
         list[str] | None,
         Option(metavar="COLUMN", help="A parameter that only looks like a result. May be repeated."),
     ] = None,
-    region: Annotated[str | None, Option(metavar="NAME", help="One region of an Extra-P file.")] = None,
+    region: Annotated[
+        str | None, Option(metavar="NAME", help="One region of an Extra-P file, or one family of benchmarks.")
+    ] = None,
     predict: Annotated[Path | None, Option(metavar="TABLE", help="Settings to predict.")] = None,
     maximize: Annotated[
         bool, Option("--maximize", help="More of the target is better, as for a rate.")
@@ -85,18 +94,20 @@ def command(
 
     from portcast.parameters.fit import Fit, Wanted, fit_runs
     from portcast.parameters.proposals import restricted
-    from portcast.parameters.reading.tables import read_settings, runs_of
+    from portcast.parameters.reading.tables import Told, read_settings, runs_of
     from portcast.parameters.regions import RegionFits, fit_regions
     from portcast.parameters.views import as_page, as_text
 
     gc.freeze()
     gc.enable()
+    mentioned = [*(constraint or ()), *(text.partition("=")[0].strip() for text in fix or ())]
+    told = Told(ignore or (), keep or (), parameter or (), mentioned)
     fit: Fit | RegionFits
     if len(source.regions) > 1:
-        fit = fit_regions(source, ignore or (), fix or ())
+        fit = fit_regions(source, told, fix or ())
     else:
         (sheet,) = source.regions.values()
-        runs = restricted(runs_of(source, sheet, ignore or (), keep or ()), constraint or (), fix or ())
+        runs = restricted(runs_of(source, sheet, told), constraint or (), fix or ())
         to_predict, candidates = (read_settings(path, runs) if path else None for path in (predict, among))
         wanted = Wanted(suggest, "best" if goal is Goal.best else "learn", candidates) if suggest else None
         fit = fit_runs(runs, to_predict, maximize=maximize, wanted=wanted)

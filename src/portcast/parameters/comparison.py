@@ -36,7 +36,7 @@ def setting_folds(settings: pd.DataFrame, seed: int) -> list[Fold]:
             np.flatnonzero(part != fold),
             np.sort(generator.permutation(np.flatnonzero(part == fold))[:MOST_SCORED_ROWS_IN_A_FOLD]),
         )
-        for fold in range(FOLDS)
+        for fold in range(min(FOLDS, setting.max() + 1))
     ]
 
 

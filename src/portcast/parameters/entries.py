@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from portcast.parameters.distance import far_from_sample, outside_sample
+from portcast.parameters.fastest import contenders, leads_beyond_noise, measured_settings, run_deviation
 from portcast.parameters.runs import Runs
 from portcast.parameters.scaling import Forecaster, Law
 from portcast.parameters.search import best_combination, ranked_runs
@@ -21,7 +22,7 @@ def predictions(forecaster: Forecaster, runs: Runs, settings: pd.DataFrame) -> l
     if settings.empty:
         return []
     columns = (
-        _predicted(forecaster, settings),
+        forecasts(forecaster, settings),
         outside_sample(runs.settings, settings),
         far_from_sample(runs.settings, settings),
         forecaster.by_law(settings),
@@ -33,13 +34,17 @@ def predictions(forecaster: Forecaster, runs: Runs, settings: pd.DataFrame) -> l
 
 
 def best_entries(forecaster: Forecaster, runs: Runs, *, maximize: bool) -> dict[str, Entry | None]:
-    """The best predicted combination of sampled values, and the best predicted setting that ran."""
-    ran = ranked_runs(forecaster, runs, maximize=maximize)
+    """The best combination of sampled values, the best setting that ran, and the best single run.
+
+    The model chooses the first two, unless a setting measured better than the noise explains.
+    """
+    measured = measured_settings(runs, maximize=maximize)
+    ran = ranked_runs(forecaster, runs.settings.loc[measured.index], maximize=maximize)
     found = pd.concat([best_combination(forecaster, runs, ran, maximize=maximize), ran.head(1)])
     some = runs.settings.sample(min(len(runs.settings), TYPICAL_ROWS), random_state=0).assign(**runs.fixed)
     typical = np.median(forecaster.predict(some)) if len(some.drop_duplicates()) > 1 else np.nan
     rivals = forecaster.predict(ran) if len(ran) else np.empty(0)
-    entries: list[Entry | None] = []
+    entries: list[Entry] = []
     for position, entry in enumerate(predictions(forecaster, runs, found)):
         same = (runs.settings == found.iloc[position]).all(axis=1)
         ties = np.sum((entry["low"] <= rivals) & (rivals <= entry["high"])) - same.any()
@@ -49,23 +54,57 @@ def best_entries(forecaster: Forecaster, runs: Runs, *, maximize: bool) -> dict[
                 "measured": float(runs.measured[same].median()) if same.any() else None,
                 "within_noise": bool(entry["low"] <= typical <= entry["high"]),
                 "ties": max(int(ties), 0),
+                "by_measurement": False,
             }
         )
-    return dict(zip(("best", "best_sampled"), [*entries, None], strict=False))
+    if measured.empty:
+        return {"best": entries[0], "best_sampled": None, "best_run": None}
+
+    best, sampled = entries
+    record = measured.best.idxmax() if maximize else measured.best.idxmin()
+    first, best_run = predictions(forecaster, runs, runs.settings.loc[[measured.index[0], record]])
+    deviation = run_deviation(runs, sampled["low"], sampled["high"])
+    value = float(measured["median"].iloc[0])
+
+    def beaten(entry: Entry, runs_behind: int = 0) -> bool:
+        """Whether the best measured setting beats its prediction, or its own runs, by more than luck."""
+        known = [(entry["predicted"], np.inf), *([(entry["measured"], runs_behind)] if runs_behind else [])]
+        return any(
+            (other < value if maximize else other > value)
+            and leads_beyond_noise(measured, other, deviation, count)
+            for other, count in known
+        )
+
+    if sampled["measured"] != value and beaten(sampled, measured["count"][ran.index[0]]):
+        # The model has missed something there, so the setting's own runs are the better forecast of it.
+        moved = {key: first[key] * value / first["predicted"] for key in ("predicted", "low", "high")}
+        ties = contenders(measured, value, deviation) - 1
+        sampled = (
+            first | moved | {"measured": value, "within_noise": False, "ties": ties, "by_measurement": True}
+        )
+        best = best if best["measured"] is None else sampled
+    if best["measured"] is None and sampled["measured"] == value and beaten(best):
+        best = sampled
+    best_run["measured"] = float(measured.best[record])
+    return {"best": best, "best_sampled": sampled, "best_run": best_run}
 
 
 def law_entry(law: Law, runs: Runs) -> Entry:
-    further = law.further_settings(runs.fixed)
-    if runs.allows:
-        further = further[[runs.allows(law.where | setting) for setting in further.to_dict("records")]]
     return {
-        "where": law.where,
+        "where": plain(law.where),
         "formula": law.model.formula(),
         "scales": law.scales,
         "held_out_error": law.error,
         "held_out_coverage": coverage(law.held_out),
-        "forecasts": _predicted(law.model, further) if len(further) else [],
+        "forecasts": forecasts(law.model, further_allowed(law, runs)),
     }
+
+
+def further_allowed(law: Law, runs: Runs) -> pd.DataFrame:
+    further = law.further_settings(runs.fixed)
+    if runs.allows:
+        return further[[runs.allows(law.where | setting) for setting in further.to_dict("records")]]
+    return further
 
 
 def plain(values: dict[str, Any]) -> dict[str, Any]:
@@ -79,7 +118,9 @@ def plain(values: dict[str, Any]) -> dict[str, Any]:
     return {name: one(value) for name, value in values.items()}
 
 
-def _predicted(model: Any, settings: pd.DataFrame) -> list[Entry]:
+def forecasts(model: Any, settings: pd.DataFrame) -> list[Entry]:
+    if settings.empty:
+        return []
     columns = settings.to_dict("records"), model.predict(settings), *model.predict_interval(settings)
     return [
         {"setting": plain(setting), "predicted": float(predicted), "low": float(low), "high": float(high)}

@@ -4,7 +4,9 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from joblib import cpu_count
 from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
@@ -14,9 +16,11 @@ from portcast.errors import InputError
 from portcast.parameters.comparison import error_summary, parameter_models, setting_folds
 from portcast.parameters.entries import best_entries, law_entry, plain, predictions
 from portcast.parameters.explain import explain
-from portcast.parameters.models.law import ScalingLaw
+from portcast.parameters.models.by_choice import LawsByChoice
 from portcast.parameters.noise import beats_constant, repeat_noise, settings_differ
-from portcast.parameters.runs import FEWEST_SETTINGS, Runs
+from portcast.parameters.phases import phase_entries
+from portcast.parameters.reading.names import is_rate
+from portcast.parameters.runs import FEWEST_SETTINGS, ROUGH_BELOW_SETTINGS, Runs, choices_of
 from portcast.parameters.scaling import Forecaster, Law, scaling_laws
 from portcast.parameters.suggest import candidates_of, suggest
 from portcast.parameters.workers import started
@@ -25,8 +29,9 @@ from portcast.stats.validation import Fold, cross_validate
 
 FORMAT = 1
 SEED = 0
-ROUGH_BELOW_SETTINGS = 50
 LONG_ROWS = 50_000  # each worker holds its own encoding of a table, so a long one gets few
+SURELY_DIFFERENT = 1.3  # a few runs that are this far apart need no repeats to show that they differ
+SUSPICIOUS_NOISE = 0.2
 NETWORK_STEPS = 300  # it is only a rival here, and gains little from more
 
 
@@ -58,11 +63,13 @@ def fit_runs(
     wanted: Wanted | None = None,
 ) -> Fit:
     models = _models(runs)
-    for asked in (to_predict, wanted.among if wanted else None):
-        if isinstance(models["portcast"], ScalingLaw) and asked is not None and (asked <= 0).any(axis=None):
-            name = (asked <= 0).any().idxmax()
+    small = isinstance(models["portcast"], LawsByChoice)
+    for asked in (to_predict, wanted.among if wanted else None) if small else ():
+        scales = pd.DataFrame() if asked is None else asked.drop(columns=choices_of(runs.settings))
+        if (scales <= 0).any(axis=None):
+            name = (scales <= 0).any().idxmax()
             raise InputError(
-                f"a scaling law cannot predict {name}={asked[name].min():g}: it must be positive"
+                f"a scaling law cannot predict {name}={scales[name].min():g}: it must be positive"
             )
     score = partial(_score_fold, models, runs.settings, runs.measured)
     folds = setting_folds(runs.settings, SEED)
@@ -70,8 +77,9 @@ def fit_runs(
     with started(score, folds, workers) as scored:
         laws = scaling_laws(runs)
         model = clone(models["portcast"]).fit(runs.settings, runs.measured)
-        forecaster = Forecaster(model, [] if isinstance(model, ScalingLaw) else laws)
-        spline = SplineRegression().fit(runs.settings, runs.measured)
+        forecaster = Forecaster(model, [] if small else laws)
+        some = simple_rows(len(runs.measured))
+        spline = SplineRegression().fit(runs.settings.iloc[some], runs.measured.iloc[some])
         parameters = explain(model, runs, SEED).rename(columns={"parameter": "name"}).drop(columns="strength")
         best = best_entries(forecaster, runs, maximize=maximize)
         predicted = [] if to_predict is None else predictions(forecaster, runs, to_predict)
@@ -80,26 +88,33 @@ def fit_runs(
 
     by_model = dict(list(held_out.groupby("model", sort=False)))
     predicts = beats_constant(by_model["portcast"], by_model["constant"], runs.settings, SEED)
-    explained = predicts or settings_differ(runs.settings, runs.measured)
+    read = about(runs)
+    apart = small and read["noise"] is None and runs.measured.max() > SURELY_DIFFERENT * runs.measured.min()
+    explained = bool(predicts or apart or settings_differ(runs.settings, runs.measured))
     if not explained:
         parameters["importance"] = 0.0
         best = {key: entry and entry | {"within_noise": True} for key, entry in best.items()}
-        laws = laws if isinstance(model, ScalingLaw) else []
-    warnings = [*runs.warnings, *_doubts(runs, predicts=predicts, explained=explained)]
+        laws = laws if small else []
+    warnings = [*runs.warnings, *_doubts(runs, read["noise"], predicts=predicts, explained=explained)]
+    if not maximize and is_rate(str(runs.measured.name)) and "--maximize" not in "".join(warnings):
+        warnings.append(
+            f"The best is taken as the least {runs.measured.name}. If more is better, add --maximize."
+        )
     if wanted and len(suggested) < wanted.count:
         warnings.append(
             f"{wanted.count} settings were asked for, but the allowed candidates that have not run number "
             f"{len(suggested)}. List more with --among."
         )
     summary = {
-        **about(runs),
+        **read,
+        "maximize": maximize,
         "warnings": warnings,
         "scored_rows": held_out.index.nunique(),
         "models": {name: plain(error_summary(part)) for name, part in by_model.items()},
         "explained": explained,
         "formula": spline.formula(str(runs.measured.name)),
         "parameters": [plain(entry) for entry in parameters.to_dict("records")],
-        "laws": [law_entry(law, runs) for law in laws],
+        "laws": [law_entry(law, runs) | phase_entries(law, runs) for law in laws],
         **best,
         "predictions": predicted,
         "goal": wanted and wanted.goal,
@@ -115,6 +130,8 @@ def about(runs: Runs) -> dict[str, Any]:
         "target": runs.measured.name,
         "rows": len(runs.settings),
         "settings": runs.setting_count,
+        "columns": [asdict(column) for column in runs.columns],
+        "notes": runs.notes,
         "skipped_rows": sum(skipped.count for skipped in runs.skipped),
         "skipped": [asdict(skipped) for skipped in runs.skipped],
         "warnings": runs.warnings,
@@ -127,16 +144,26 @@ def _models(runs: Runs) -> dict[str, Any]:
     models = parameter_models(SEED)
     models["network"].set_params(steps=NETWORK_STEPS)
     if runs.setting_count < FEWEST_SETTINGS:
-        models = {"portcast": ScalingLaw(), "power law": models["power law"]}
+        models = {
+            "portcast": LawsByChoice(tuple(choices_of(runs.settings))),
+            "power law": models["power law"],
+        }
     return models | {"constant": DummyRegressor(strategy="median")}
 
 
 def _score_fold(
     models: dict[str, Any], settings: pd.DataFrame, measured: pd.Series, fold: Fold
 ) -> pd.DataFrame:
+    fewer = fold._replace(train=fold.train[simple_rows(len(fold.train))])
     return pd.concat(
-        cross_validate(model, settings, measured, [fold]).assign(model=name) for name, model in models.items()
+        cross_validate(model, settings, measured, [fold if name == "portcast" else fewer]).assign(model=name)
+        for name, model in models.items()
     )
+
+
+def simple_rows(count: int) -> NDArray[np.intp]:
+    """The positions of the rows that the simpler models see. They have too few coefficients for more."""
+    return np.sort(np.random.default_rng(SEED).permutation(count)[:LONG_ROWS])
 
 
 def _suggested(runs: Runs, wanted: Wanted, maximize: bool) -> pd.DataFrame:
@@ -147,7 +174,7 @@ def _suggested(runs: Runs, wanted: Wanted, maximize: bool) -> pd.DataFrame:
     return suggest(runs, candidates, wanted.count, wanted.goal, maximize=maximize, seed=SEED)
 
 
-def _doubts(runs: Runs, *, predicts: bool, explained: bool) -> list[str]:
+def _doubts(runs: Runs, noise: float | None, *, predicts: bool, explained: bool) -> list[str]:
     names, target = list(runs.settings), runs.measured.name
     doubts = []
     if not explained:
@@ -158,8 +185,13 @@ def _doubts(runs: Runs, *, predicts: bool, explained: bool) -> list[str]:
         )
     elif not predicts:
         doubts.append(
-            "The settings differ by more than their repeats do, but the model predicts one that has not run "
-            "no better than a constant. Trust only the settings that ran."
+            "The settings differ by more than noise would make them, but the model predicts one that has not "
+            "run no better than a constant. Trust only the settings that ran."
+        )
+    if noise is not None and noise > SUSPICIOUS_NOISE:
+        doubts.append(
+            f"Rows with the same settings are typically {noise:.0%} from their middle. If they are not "
+            "repeats, a setting is missing from the table, or must be named with --parameter."
         )
     if runs.setting_count < ROUGH_BELOW_SETTINGS:
         doubts.append(

@@ -1,6 +1,5 @@
 """Which settings may be proposed: the user's constraints and fixed values, and what is known to fail."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,7 +10,9 @@ from numpy.typing import NDArray
 
 from portcast.config.expressions import Setting, Value, check_constraint, holds
 from portcast.errors import InputError
+from portcast.parameters.reading.names import identifier
 from portcast.parameters.reading.numbers import parse
+from portcast.parameters.reading.units import sizes
 from portcast.parameters.runs import Runs
 
 MOST_VALUES_TRIED = 64
@@ -20,7 +21,7 @@ MOST_CONSTRAINT_LETTERS = 400
 
 def restricted(runs: Runs, constraints: Sequence[str], fixed: Sequence[str]) -> Runs:
     """`runs` with the rules of --constraint and --fix. Every run is still fitted."""
-    names = {name: _identifier(name) for name in [*runs.settings.columns, *runs.constants]}
+    names = {name: identifier(name) for name in [*runs.settings.columns, *runs.constants]}
 
     def allows(setting: Setting) -> bool:
         values = {names[name]: _as_number(value) for name, value in {**runs.constants, **setting}.items()}
@@ -88,10 +89,6 @@ def variations(points: pd.DataFrame, values: dict[str, list[Any]]) -> pd.DataFra
     return pd.DataFrame(rows + changed).drop_duplicates(ignore_index=True)
 
 
-def _identifier(name: str) -> str:
-    return re.sub(r"\W+", "_", name).strip("_") if not name.isidentifier() else name
-
-
 def _as_number(value: Value) -> Value:
     """A column that mixes numbers with words is text, but `tile == 8` should still find its 8."""
     number = parse([value], ".")[0] if isinstance(value, str) else value
@@ -106,7 +103,7 @@ def _fixed_value(text: str, runs: Runs) -> tuple[str, Value]:
     column = runs.settings[name] if name in runs.settings else pd.Series([runs.constants[name]])
     value: Value = written
     if pd.api.types.is_numeric_dtype(column):
-        value = float(parse([written.replace(",", "?")], ".")[0])
+        value = float(sizes([written.replace(",", "?")], ".")[0])
         if not abs(value) < 1e100:
             raise InputError(f"--fix {text}: {name} is a number, such as 4096 or 0.5")
         if value <= 0 < column.min():
@@ -118,7 +115,7 @@ def _fixed_value(text: str, runs: Runs) -> tuple[str, Value]:
 
 
 def _column(given: str, names: Collection[str]) -> str:
-    matches = [name for name in names if given.casefold() in (name.casefold(), _identifier(name).casefold())]
+    matches = [name for name in names if given.casefold() in (name.casefold(), identifier(name).casefold())]
     if given not in matches and len(matches) != 1:
         raise InputError(f"--fix names {given}, which is not a parameter ({', '.join(names)})")
     return given if given in matches else matches[0]

@@ -11,8 +11,8 @@ from portcast.parameters.entries import law_entry
 from portcast.parameters.fit import FORMAT, about
 from portcast.parameters.proposals import restricted
 from portcast.parameters.reading.sources import Source
-from portcast.parameters.reading.tables import runs_of
-from portcast.parameters.runs import FEWEST_SCALES, MOST_LAW_PARAMETERS, Runs
+from portcast.parameters.reading.tables import Told, runs_of
+from portcast.parameters.runs import FEWEST_SMALL_SCALES, MOST_LAW_PARAMETERS, Runs
 from portcast.parameters.scaling import Law, scaling_laws
 from portcast.parameters.workers import started
 
@@ -27,20 +27,20 @@ class RegionFits:
     laws: list[tuple[str, Law]]
 
 
-def fit_regions(source: Source, ignore: Sequence[str], fixed: Sequence[str]) -> RegionFits:
+def fit_regions(source: Source, told: Told, fixed: Sequence[str]) -> RegionFits:
     usable: dict[str, Runs] = {}
     left_out = {}
     for name, sheet in source.regions.items():
         try:
-            usable[name] = restricted(runs_of(source, sheet, ignore), [], fixed)
+            usable[name] = restricted(runs_of(source, sheet, told), [], fixed)
         except InputError as error:
             left_out[name] = str(error)
     usable = dict(sorted(usable.items(), key=lambda item: -item[1].measured.max()))
     with started(scaling_laws, usable.values(), min(cpu_count(), MOST_WORKERS)) as results:
         laws = dict(zip(usable, results, strict=True))
     lawless = (
-        f"a law needs {FEWEST_SCALES} values of a parameter, and at most {MOST_LAW_PARAMETERS} parameters, "
-        "all positive. Fit it alone with --region."
+        f"a law needs {FEWEST_SMALL_SCALES} values of a parameter, and at most {MOST_LAW_PARAMETERS} "
+        "parameters, all positive. Fit it alone with --region."
     )
     left_out |= {name: lawless for name in usable if not laws[name]}
     if not any(laws.values()):

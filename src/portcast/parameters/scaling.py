@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from portcast.parameters.models.by_choice import LawsByChoice
 from portcast.parameters.models.law import ScalingLaw, largest_rows
-from portcast.parameters.runs import FEWEST_SCALES, Runs, scales_of
+from portcast.parameters.runs import FEWEST_SCALES, Runs, law_groups, law_scales
 from portcast.stats.encoding import Floats
 from portcast.stats.validation import Fold, cross_validate, relative_errors
 
-MOST_LAWS = 8
-MOST_PARAMETERS_WITH_CHOICES = 2  # a law of more takes too long to search for several times
 FORECAST_FACTORS = (2, 4)
 LAW_UNLESS_BETTER_BY = 2
 
@@ -22,7 +21,7 @@ LAW_UNLESS_BETTER_BY = 2
 class Law:
     """`where` has the choices that it holds for. `folds` hold out the largest values of the `scales`."""
 
-    where: dict[str, str]
+    where: dict[str, Any]
     settings: pd.DataFrame
     measured: pd.Series
     scales: list[str]
@@ -62,23 +61,12 @@ class Law:
 
 
 def scaling_laws(runs: Runs) -> list[Law]:
-    """None, unless some parameter has five values and the numeric ones are few and positive."""
-    choices = list(runs.settings.select_dtypes(exclude="number"))
-    numbers = runs.settings.drop(columns=choices)
-    if not scales_of(numbers):
-        return []
-    groups = dict(list(runs.settings.groupby(choices))) if choices else {(): runs.settings}
-    if choices and (len(groups) > MOST_LAWS or numbers.shape[1] > MOST_PARAMETERS_WITH_CHOICES):
-        return []
-    return [
-        _law(dict(zip(choices, values, strict=True)), rows[numbers.columns], runs.measured.loc[rows.index])
-        for values, rows in groups.items()
-        if scales_of(rows)
-    ]
+    """None, unless some parameter has enough values and the numeric ones are few and positive."""
+    return [fit_law(where, rows, runs.measured.loc[rows.index]) for where, rows in law_groups(runs.settings)]
 
 
-def _law(where: dict[str, str], settings: pd.DataFrame, measured: pd.Series) -> Law:
-    scales = scales_of(settings)
+def fit_law(where: dict[str, Any], settings: pd.DataFrame, measured: pd.Series) -> Law:
+    scales = law_scales(settings)
     held = [largest_rows(settings[name].to_numpy()) for name in scales]
     together = np.any(held, axis=0)
     if len(settings[~together].drop_duplicates()) >= FEWEST_SCALES - 1:
@@ -111,7 +99,7 @@ class Forecaster:
         return low, high
 
     def by_law(self, rows: pd.DataFrame) -> NDArray[np.bool_]:
-        used = np.full(len(rows), isinstance(self.model, ScalingLaw))
+        used = np.full(len(rows), isinstance(self.model, LawsByChoice))
         for _, mine in self._shares(rows):
             used |= mine
         return used

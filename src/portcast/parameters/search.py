@@ -15,11 +15,9 @@ MOST_SAMPLED_CANDIDATES = 2000
 MOST_DRAWS = 20_000
 
 
-def ranked_runs(model: Any, runs: Runs, *, maximize: bool) -> pd.DataFrame:
-    """The permitted settings that ran, the best predicted first. Of a long table, the best measured ones."""
-    order = np.argsort((-1 if maximize else 1) * runs.measured.to_numpy(), kind="stable")
-    ran = permitted(runs, runs.settings.iloc[order].drop_duplicates()).head(MOST_SAMPLED_CANDIDATES)
-    return _ranked(model, ran, maximize)
+def ranked_runs(model: Any, ran: pd.DataFrame, *, maximize: bool) -> pd.DataFrame:
+    """The leading settings that `ran`, which measured best, with the best predicted first."""
+    return _ranked(model, ran.head(MOST_SAMPLED_CANDIDATES), maximize)
 
 
 def best_combination(model: Any, runs: Runs, ran: pd.DataFrame, *, maximize: bool) -> pd.DataFrame:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from portcast.parameters.comparison import FOLDS
-from portcast.parameters.fit import Fit
+from portcast.parameters.fit import Fit, simple_rows
 from portcast.parameters.regions import RegionFits
-from portcast.parameters.runs import Skipped
+from portcast.parameters.runs import Column, Skipped, roles_in_words
 from portcast.report.tables import aligned, numeric_columns, text_rows
 
 TERMS_CAPTION = (
@@ -19,7 +19,7 @@ TERMS_CAPTION = (
 GOALS = {"learn": "to learn the space", "best": "to find the best"}
 INTERVAL_NOTE = "low to high is a 90% interval for one run."
 LAW_CAPTION = (
-    "The runs and the scaling law, with its 90% interval, along each parameter that has five values. "
+    "The runs and the scaling law, with its 90% interval, along each parameter that has enough values. "
     "Other parameters are as in the largest run."
 )
 MOST_LAWS_DRAWN = 12
@@ -46,6 +46,7 @@ def setting_text(setting: dict[str, Any]) -> str:
 
 def best_table(summary: dict[str, Any]) -> pd.DataFrame:
     entries = {"any combination": summary["best"], "settings that ran": summary["best_sampled"]}
+    entries["single runs, as measured"] = summary["best_run"]
     entries = {among: entry for among, entry in entries.items() if entry}
     table = pd.DataFrame(entries.values(), columns=["setting", "predicted", "low", "high", "measured"])
     table.insert(0, "among", list(entries))
@@ -58,20 +59,50 @@ def opening(fit: Fit | RegionFits) -> list[str]:
         return [
             f"Fitted {summary['target']} in {len(summary['regions']):,} regions. "
             "For predictions, suggestions and the whole analysis of one, add --region.",
+            *_reading_of_regions(summary["regions"]),
             *(f"Region {r['region']!r}: {line}" for r in summary["regions"] for line in _remarks(r)),
             *summary["warnings"],
         ]
     return [
         f"Fitted {summary['target']} on {summary['rows']:,} rows at {summary['settings']:,} settings.",
+        *_reading(summary),
         *_remarks(summary),
+        *([] if summary["explained"] or not summary["best_run"] else [_lucky_run(summary)]),
         *([POOR_LAW_NOTE] if _poor_laws(summary) else []),
     ]
+
+
+def _reading(summary: dict[str, Any]) -> list[str]:
+    """What each column was taken for. It comes first, since every answer below depends on it."""
+    columns = [Column(**column) for column in summary["columns"]]
+    lines = roles_in_words(columns)
+    if any(column.role in ("result", "phase", "label", "follower") for column in columns):
+        lines.append("To choose other settings, name each with --parameter.")
+    return [*lines, *summary["notes"]]
+
+
+def _reading_of_regions(regions: list[dict[str, Any]]) -> Iterator[str]:
+    """What holds for every region is said once."""
+    each = {region["region"]: _reading(region) for region in regions}
+    shared = [line for line in next(iter(each.values())) if all(line in lines for lines in each.values())]
+    yield from shared
+    for name, lines in each.items():
+        if own := [line for line in lines if line not in shared]:
+            yield f"Region {name!r}: {' '.join(own)}"
+
+
+def _lucky_run(summary: dict[str, Any]) -> str:
+    run = summary["best_run"]
+    setting = setting_text(run["setting"])
+    return f"The best single run measured {run['measured']:.4g} at {setting}, which may be luck."
 
 
 def _poor_laws(summary: dict[str, Any]) -> bool:
     """Tuning parameters seldom follow a law. It is shown anyway where it is the only model, or was used."""
     entries = [summary["best"], *summary["predictions"], *summary["suggestions"]]
     errors = [law["held_out_error"] for law in summary["laws"]]
+    if any(law["phases"] for law in summary["laws"]):
+        return False
     return bool(errors) and min(errors) > POOR_LAW_ERROR and not any(entry["by_law"] for entry in entries)
 
 
@@ -99,11 +130,10 @@ def parts(fit: Fit | RegionFits) -> Iterator[Part]:
             parameters.round(3).reset_index(names="parameter"),
             f"Regression: {summary['formula']}" if "spline" in summary["models"] else "",
         )
-        yield _part(
-            f"Best predicted {summary['target']}", best_table(summary), " ".join(_best_notes(summary))
-        )
+        yield _part(f"Best {summary['target']}", best_table(summary), " ".join(_best_notes(summary)))
     if summary["laws"] and not _poor_laws(summary):
         yield from _law_parts(summary["target"], summary["laws"])
+        yield from _phase_parts(summary["laws"])
     if summary["predictions"]:
         yield _settings_part("Predictions", summary["predictions"])
     if summary["suggestions"]:
@@ -113,7 +143,8 @@ def parts(fit: Fit | RegionFits) -> Iterator[Part]:
 def _error_part(summary: dict[str, Any]) -> Part:
     errors = 100 * pd.DataFrame(summary["models"], dtype=float).T
     errors.columns = ["median error (%)", "90th percentile (%)", "inside 90% interval (%)"]
-    note = f"{summary['scored_rows']:,} rows in {FOLDS} folds, with the repeats of a setting in one fold. "
+    folds = min(FOLDS, summary["settings"])
+    note = f"{summary['scored_rows']:,} rows in {folds} folds, with the repeats of a setting in one fold. "
     if summary["noise"] is None:
         note += "Repeat a few settings to see how much of the error is noise."
     else:
@@ -122,8 +153,18 @@ def _error_part(summary: dict[str, Any]) -> Part:
 
 
 def _best_notes(summary: dict[str, Any]) -> Iterator[str]:
-    best = summary["best"]
-    if best["within_noise"]:
+    best, sampled, run = summary["best"], summary["best_sampled"], summary["best_run"]
+    if sampled and sampled["by_measurement"]:
+        yield (
+            f"The model prefers another setting, but {setting_text(sampled['setting'])} measured better than "
+            "the noise explains, so its own result stands as its prediction. Repeat it to be sure."
+        )
+    elif run and run["setting"] != sampled["setting"]:
+        yield "The noise explains the lead of the best single run."
+    if best["by_measurement"]:
+        if best["ties"]:
+            yield f"Other settings that measured within the noise of it: {best['ties']:,}."
+    elif best["within_noise"]:
         yield "The best is within the noise: a typical setting is predicted inside its interval."
     elif best["ties"]:
         others = "1 setting that ran is" if best["ties"] == 1 else f"{best['ties']:,} settings that ran are"
@@ -163,6 +204,36 @@ def _law_parts(target: str, laws: list[dict[str, Any]]) -> Iterator[Part]:
             pd.DataFrame(forecasts),
             f"{INTERVAL_NOTE} It widens with each doubling, because programs change regime.",
         )
+
+
+def _phase_parts(laws: list[dict[str, Any]]) -> Iterator[Part]:
+    for law in (law for law in laws if law["phases"]):
+        rows = [
+            {
+                "phase": phase["name"] + (" (encloses others)" if phase["encloses"] else ""),
+                "law": phase["formula"],
+                "held-out error (%)": 100 * phase["held_out_error"],
+                "of the largest run (%)": 100 * (np.nan if phase["share"] is None else phase["share"]),
+                **{setting_text(entry["setting"]): entry["predicted"] for entry in phase["forecasts"]},
+            }
+            for phase in law["phases"]
+        ]
+        heading = f"Phases for {setting_text(law['where'])}" if law["where"] else "Phases"
+        yield _part(heading, pd.DataFrame(rows), " ".join(map(_dominance, law["dominant"])))
+
+
+def _dominance(entry: dict[str, Any]) -> str:
+    text = (
+        f"At {setting_text(entry['setting'])}, {entry['phase']} will dominate by these laws, with "
+        f"{entry['share']:.0%} of the phases' time."
+    )
+    if entry["phase"] != entry["largest_timer"]:
+        text += f" That is the time outside the timers, of which {entry['largest_timer']} is the largest."
+    if entry["rival"]:
+        text += f" But {entry['rival']} is inside its 90% interval, and may be as large."
+    if later := entry["later"]:
+        text += f" If the laws hold to {setting_text(later['setting'])}, {later['phase']} dominates there."
+    return text
 
 
 def _settings_part(heading: str, entries: list[dict[str, Any]]) -> Part:
@@ -205,7 +276,7 @@ def as_page(fit: Fit | RegionFits, title: str) -> str:
         errors, panels = new_figure(panel_inches=(5.5, 3.4))
         figures.draw_error_distributions(panels[0], fit.held_out)
         panels[0].legend()
-        fitted = fit.runs.measured.to_numpy() / np.exp(fit.spline.residuals_)
+        fitted = fit.runs.measured.to_numpy()[simple_rows(len(fit.runs.measured))] / np.exp(fit.spline.residuals_)
         shown += [
             (errors, "Errors on the held-out rows."),
             (figures.space_figure(fit.runs, target), figures.SPACE_CAPTION),

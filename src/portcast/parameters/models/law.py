@@ -156,7 +156,9 @@ class _Search:
     def __init__(self, values: Floats, response: Floats, noise: float) -> None:
         self.values, self.response, self.noise = values, response, noise
         counts = np.array([len(np.unique(column)) for column in values.T])
-        self.choices = [self._choices(column, count) for column, count in zip(values.T, counts, strict=True)]
+        # Three values can tell powers apart if they are all that varies.
+        enough = 3 if (counts > 1).sum() == 1 else FEWEST_VALUES_TO_HOLD_OUT
+        self.choices = [self._choices(column, n, enough) for column, n in zip(values.T, counts, strict=True)]
         along = np.flatnonzero(counts >= min(FEWEST_VALUES_TO_HOLD_OUT, counts.max()))
         self.held = [largest_rows(values[:, parameter]) for parameter in along]
         logs = np.log2(values[:, along])
@@ -174,9 +176,9 @@ class _Search:
         self.factors = [terms.factor_values(column) for column in np.vstack([values, corners]).T]
 
     @staticmethod
-    def _choices(column: Floats, count: int) -> list[int]:
+    def _choices(column: Floats, count: int, enough: int) -> list[int]:
         """Few values cannot tell unusual factors apart, and a logarithm changes sign below 1."""
-        allowed = (np.inf if count >= FEWEST_VALUES_TO_HOLD_OUT else 0.25 if count > 1 else 0) >= terms.RARITY
+        allowed = (np.inf if count >= enough else 0.25 if count > 1 else 0) >= terms.RARITY
         return [int(i) for i in np.flatnonzero(allowed & ((column.min() >= 1) | (terms.LOGARITHMS == 0)))]
 
     def run(self) -> list[Candidate]:

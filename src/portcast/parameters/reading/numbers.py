@@ -15,7 +15,8 @@ _SIGN = "[-+\N{MINUS SIGN}]?"
 
 def _number(mark: str) -> re.Pattern[str]:
     """Grouped digits never have an exponent, so 2.858e-05 has one reading."""
-    grouped = rf"[1-9]\d{{0,2}}(?:[{_OTHER[mark]}{_GROUPING}]\d{{3}})+(?:[{mark}]\d*)?"
+    # One sign groups all the digits of a number, so the comma of 1 206,526 starts its decimals.
+    grouped = rf"[1-9]\d{{0,2}}([{_OTHER[mark]}{_GROUPING}])\d{{3}}(?:\1\d{{3}})*(?:[{mark}]\d*)?"
     fraction = rf"(?:\d+[{mark}]\d*|[{mark}]\d+)"
     decimal = rf"(?:\d+|{fraction})(?:[edq]{_SIGN}\d+)?"
     bare_exponent = rf"{fraction}[-+][1-9]\d\d"  # Fortran drops the E to make room for a third digit

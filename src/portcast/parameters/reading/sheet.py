@@ -1,13 +1,14 @@
-"""The cells of a table as people save it: any common separator, blank rows, a title above the header."""
+"""A file's text, and the cells of text that every format is read into."""
 
-import csv
+import gzip
 import io
 import json
+import zlib
 from array import array
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,14 +16,14 @@ from numpy.typing import NDArray
 
 from portcast.errors import InputError
 from portcast.files import read_limited
-from portcast.parameters.reading.numbers import is_number
+from portcast.parameters.reading.names import without_unit
 
 MOST_BYTES = 100_000_000
+MOST_UNPACKED_BYTES = 400_000_000  # a tuner's cache holds every timing of every setting
 MOST_ROWS = 500_000
 MOST_COLUMNS = 500
 MOST_CELLS = 12_000_000
-MOST_ROWS_ABOVE_HEADER = 100
-DELIMITERS = ",\t;| "
+GZIP_MAGIC = b"\x1f\x8b"
 
 Row = tuple[int, list[str]]  # the line that it ends on, and its cells
 
@@ -31,54 +32,69 @@ Row = tuple[int, list[str]]  # the line that it ends on, and its cells
 class Sheet:
     """`cells` has a categorical column of text for each name in the header, and `lines` each row's line.
 
-    `declared` holds the values that a parameter may take, where the file says so.
+    The other fields hold what a tool's format says, and a plain table does not.
     """
 
     path: Path
     cells: pd.DataFrame
     lines: NDArray[np.int_]
     delimiter: str = ","
-    declared: dict[str, list[str]] = field(default_factory=dict)
+    settings: list[str] | None = None  # the columns that can be parameters
+    declared: dict[str, list[str]] = field(default_factory=dict)  # the values that a parameter may take
+    unusable: dict[int, str] = field(default_factory=dict)  # by a row's position, why it is no measurement
+    scatter: float | None = None  # the usual relative deviation of the timings that a row sums up
+    notes: list[str] = field(default_factory=list)
+
+    def matches(self, name: str) -> list[str]:
+        """The columns that a name may mean. Letter case and a unit count only where they have to."""
+        if name.strip() in self.cells:
+            return [name.strip()]
+        return [column for column in self.cells if folded(column) == folded(name)] or [
+            column for column in self.cells if folded(without_unit(column)) == folded(name)
+        ]
 
     def column(self, name: str) -> str:
-        """The column's name as the header has it. Letter case counts only where it has to."""
-        matches = [column for column in self.cells if _folded(column) == _folded(name)]
-        if name.strip() in matches:
-            return name.strip()
-        if len(matches) != 1:
+        """The column's name as the header has it."""
+        if len(matches := self.matches(name)) != 1:
             count = "more than one" if matches else "no"
             raise InputError(
                 f"{self.path} has {count} column {name}; its columns are {', '.join(self.cells)}"
             )
-        return str(matches[0])
+        return matches[0]
+
+    def records(self) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's line, and its cells by their names in lower case."""
+        names = [folded(name) for name in self.cells]
+        for line, cells in zip(self.lines, self.cells.itertuples(index=False), strict=True):
+            yield int(line), dict(zip(names, cells, strict=True))
 
 
-def parse_sheet(text: str, path: Path, expected: Collection[str]) -> Sheet:
-    """Read a table whose header is recognised by the `expected` names."""
-    try:
-        delimiter, (header_line, header) = _find_header(text, expected, path)
-        names = _names(header, f"{path}, line {header_line}")
-        rows = (row for row in _rows(text, delimiter) if row[0] > header_line)
-        return sheet_of(_checked(rows, header, delimiter, path), names, path, delimiter)
-    except csv.Error as error:
-        raise InputError(f"{path} is not a table of text ({error}); is a quote left open?") from None
-
-
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return " ".join(name.lstrip("#").split()).casefold()
+
+
+def unnamed(position: int) -> str:
+    return f"(unnamed {position + 1})"
 
 
 def read_text(path: Path) -> str:
     content = read_limited(path, MOST_BYTES, "Fit a random sample of it.")
+    if content.startswith(GZIP_MAGIC):
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_UNPACKED_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{path} is a damaged gzip file ({error}): copy it again") from None
+        if len(content) > MOST_UNPACKED_BYTES:
+            raise InputError(
+                f"{path} is above the limit of {MOST_UNPACKED_BYTES / 1e6:.0f} MB when unpacked. "
+                "Fit a random sample of it."
+            )
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text (byte {error.start}): save it as CSV in UTF-8") from None
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text (it has NUL bytes): save it as CSV in UTF-8")
-    # Twice the limit leaves room for a blank line after every row.
-    if max(text.count("\n"), text.count("\r")) > 2 * (MOST_ROWS + MOST_ROWS_ABOVE_HEADER):
-        raise too_long(path)
     return text
 
 
@@ -88,81 +104,12 @@ def too_long(path: Path) -> InputError:
     )
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    """The rows that are not blank, without padding and without empty cells at the end."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    for row in reader:
-        cells = [cell.strip() for cell in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            yield reader.line_num, cells[1:] if delimiter == " " and cells[0] == "#" else cells
-
-
-def _find_header(text: str, expected: Collection[str], path: Path) -> tuple[str, Row]:
-    """The separator and the row that most look like a header. A title may hold the expected names too."""
-    wanted = {_folded(name) for name in expected}
-    candidates = []
-    for delimiter in DELIMITERS:
-        rows = list(islice(_rows(text[:100_000], delimiter), MOST_ROWS_ABOVE_HEADER + 10))
-        for position, (line, cells) in enumerate(rows[: MOST_ROWS_ABOVE_HEADER + 1]):
-            below = [row for _, row in rows[position + 1 : position + 10]]
-            names = {_folded(cell) for cell in cells if cell and not is_number(cell)}
-            numbers_below = any(is_number(cell) for row in below for cell in row)
-            likeness = (
-                len(wanted & names) if numbers_below or delimiter != " " else 0,
-                numbers_below,
-                delimiter != " ",
-                len(names) > 1 and any(len(row) == len(cells) for row in below[:2]),
-                len(names),
-                -line,
-            )
-            candidates.append((likeness, delimiter, (line, cells)))
-    if not candidates:
-        raise InputError(f"{path} is empty")
-    _, delimiter, header = max(candidates, key=lambda candidate: candidate[0])
-    return delimiter, header
-
-
-def _names(header: list[str], where: str) -> list[str]:
-    if len(header) > MOST_COLUMNS:
-        raise InputError(f"{where}: the header is above the limit of {MOST_COLUMNS} columns")
-    names = [" ".join(cell.split()) for cell in header]
-    names[0] = names[0].lstrip("# ") or names[0]  # numpy and gnuplot write the header as a comment
-    if twice := [name for position, name in enumerate(names) if name and name in names[:position]]:
-        raise InputError(f"{where}: the header has {twice[0]} twice; give each column a name of its own")
-    return [name or unnamed(position) for position, name in enumerate(names)]
-
-
-def unnamed(position: int) -> str:
-    return f"(unnamed {position + 1})"
-
-
-def _checked(rows: Iterator[Row], header: list[str], delimiter: str, path: Path) -> Iterator[Row]:
-    """The rows of data, each as long as the header."""
-    previous = -1
-    for line, cells in rows:
-        if cells == header:  # outputs of several jobs, joined with cat
-            continue
-        if len(cells) > len(header):
-            raise InputError(
-                f"{path}, line {line}: the header is shorter than this row, with {len(header)} names for "
-                f"{len(cells)} cells. Name every column, and quote a cell that holds the separator."
-            )
-        for cell in cells if line > previous + 1 else ():
-            first, *swallowed = cell.splitlines() or [""]
-            if any(text.count(delimiter) >= max(len(header) - 1, 1) for text in swallowed):
-                raise InputError(
-                    f"{path}: the quote before {first[:40]!r} is left open, and hides the rows below"
-                )
-        previous = line
-        yield line, cells + [""] * (len(header) - len(cells))
-
-
 def sheet_of(rows: Iterable[Row], names: list[str], path: Path, delimiter: str = ",") -> Sheet:
     """Each distinct text of a column is kept once, which is what lets a long table fit in memory."""
     if len(set(names)) < len(names):
         raise InputError(f"{path} uses one name twice among {', '.join(names)}")
+    if len(names) > MOST_COLUMNS:
+        raise InputError(f"{path} is above the limit of {MOST_COLUMNS} columns")
     texts: list[dict[str, int]] = [{} for _ in names]
     codes, lines = array("i"), array("i")
     for line, cells in rows:
@@ -181,3 +128,22 @@ def sheet_of(rows: Iterable[Row], names: list[str], path: Path, delimiter: str =
 def json_cell(value: object) -> str:
     """A value of a JSON file as the text of a cell."""
     return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value)
+
+
+def json_entries(text: str, key: str, marker: str, path: Path, tool: str) -> list[tuple[int, dict[str, Any]]]:
+    """The objects listed under `key`, each with the line of its field `marker`."""
+    try:
+        entries = json.loads(text)[key]
+    except (ValueError, RecursionError, KeyError, TypeError) as error:
+        cause = f'it has no "{key}"' if isinstance(error, KeyError | TypeError) else error
+        raise InputError(f"{path} is not a whole JSON file of {tool} ({cause})") from None
+    if not isinstance(entries, list) or not all(isinstance(e, dict) and marker in e for e in entries):
+        raise InputError(f'{path} is not a JSON file of {tool}: each of its "{key}" needs a "{marker}"')
+    if len(entries) > MOST_ROWS:
+        raise too_long(path)
+    numbered, line, position = [], 1, 0
+    for entry in entries:
+        start = max(text.find(f'"{marker}"', position + 1), position)
+        line, position = line + text.count("\n", position, start), start
+        numbered.append((line, entry))
+    return numbered

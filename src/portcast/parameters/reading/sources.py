@@ -1,12 +1,14 @@
 """Which kind of file the runs are in. It is told by the content, since none of them has a fixed suffix."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from portcast.errors import InputError
-from portcast.parameters.reading import extrap, kernel_tuner
-from portcast.parameters.reading.sheet import Sheet, parse_sheet, read_text, sheet_of
+from portcast.parameters.reading import extrap, google_benchmark, hyperfine, kernel_tuner, sacct
+from portcast.parameters.reading.layout import parse_sheet
+from portcast.parameters.reading.repeats import numbered_columns
+from portcast.parameters.reading.sheet import Sheet, read_text, sheet_of
 
 MOST_REGIONS = 1000
 MOST_NAMES_SHOWN = 20
@@ -16,7 +18,7 @@ MOST_NAMES_SHOWN = 20
 class Source:
     """A sheet for each region of the program. A table has one, without a name.
 
-    `profiled` is for a profiler's measurements, where 0 says that a region did not run at some setting.
+    `profiled` is for a tool's measurements, where 0 says that something did not run, or too briefly.
     `chosen` says that the file named the target, and the user did not.
     """
 
@@ -32,20 +34,68 @@ def read_source(path: Path, target: str | None, region: str | None = None) -> So
         return _from_experiment(extrap.parse_text(text, path), path, target, region)
     if extrap.is_json_lines(text):
         return _from_experiment(extrap.parse_json_lines(text, path), path, target, region)
-    if region is not None:
-        raise InputError(f"--region is for Extra-P's files, and {path} is not one")
-    if kernel_tuner.is_cache(text):
-        sheet = kernel_tuner.parse_cache(text, path, target)
+    apart = region is not None
+    if google_benchmark.is_json(text):
+        families = google_benchmark.from_json(text, path, apart=apart)
+        return _from_families(families, path, target or google_benchmark.TARGET, region)
+    if kernel_tuner.is_cache(text) or kernel_tuner.is_t4(text):
+        _refuse_region(path, region)
+        parse = kernel_tuner.parse_cache if kernel_tuner.is_cache(text) else kernel_tuner.parse_t4
+        sheet = parse(text, path, target)
         return Source(sheet.cells.columns[-1], {"": sheet}, chosen=target is None)
+    if hyperfine.is_json(text):
+        target = target or hyperfine.JSON_TARGET
+        return _from_families(hyperfine.from_json(text, path, target, apart=apart), path, target, region)
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         raise InputError(
-            f"{path} looks like JSON, but is neither a Kernel Tuner cache nor Extra-P's JSON Lines, "
-            'where each line is like {"params": {"p": 8}, "value": 1.5}'
+            f"{path} looks like JSON, but is neither a Kernel Tuner cache nor a file of hyperfine or Google "
+            'Benchmark, nor Extra-P\'s JSON Lines, where each line is like {"params": {"p": 8}, "value": 1.5}'
         )
-    sheet = parse_sheet(text, path, [target] if target else [])
+    google_benchmark.refuse_console_output(text, path)
+    return _from_table(text, path, target, region)
+
+
+def _from_table(text: str, path: Path, target: str | None, region: str | None) -> Source:
+    usual = [google_benchmark.TARGET, hyperfine.CSV_TARGET, *sacct.TARGETS]
+    sheet = parse_sheet(text, path, [target] if target else usual)
+    if google_benchmark.is_csv(sheet):
+        families = google_benchmark.from_csv(sheet, apart=region is not None)
+        return _from_families(families, path, target or google_benchmark.TARGET, region)
+    if hyperfine.is_csv(sheet):
+        families = hyperfine.from_csv(sheet, apart=region is not None)
+        return _from_families(families, path, target or hyperfine.CSV_TARGET, region)
+    _refuse_region(path, region)
+    if accounting := sacct.is_output(sheet):
+        target = target or next(filter(sheet.matches, sacct.TARGETS), None)
     if target is None:
         raise InputError(f"name the column to predict with --target; {path} has {', '.join(sheet.cells)}")
-    return Source(sheet.column(target), {"": sheet})
+    if not sheet.matches(target) and (repeats := numbered_columns(list(sheet.cells), target)):
+        target = repeats[0]
+    target = sheet.column(target)
+    return Source(target, {"": sacct.from_sheet(sheet, target) if accounting else sheet}, profiled=accounting)
+
+
+def _refuse_region(path: Path, region: str | None) -> None:
+    if region is not None:
+        raise InputError(
+            f"--region is for the files of Extra-P, Google Benchmark and hyperfine, and {path} is not one"
+        )
+
+
+def _from_families(families: dict[str, Sheet], path: Path, target: str, region: str | None) -> Source:
+    """A counter may be missing from some families, and `runs_of` then says so for each."""
+    if region is not None:
+        name = _one_of(list(families), region, "region", "--region", path)
+        families = {name: families[name]}
+    _check_count(len(families), path)
+    sheets = list(families.values())
+    having = next((sheet for sheet in sheets if sheet.matches(target)), sheets[0])
+    return Source(having.column(target), families, profiled=True)
+
+
+def _check_count(regions: int, path: Path) -> None:
+    if regions > MOST_REGIONS:
+        raise InputError(f"{path} is above the limit of {MOST_REGIONS:,} regions: choose one with --region")
 
 
 def _from_experiment(
@@ -62,10 +112,12 @@ def _from_experiment(
     if region is not None:
         name = _one_of(list(regions), region, "region", "--region", path)
         regions = {name: regions[name]}
-    if len(regions) > MOST_REGIONS:
-        raise InputError(f"{path} is above the limit of {MOST_REGIONS:,} regions: choose one with --region")
+    _check_count(len(regions), path)
     target = metric or target or "value"
-    sheets = {name: sheet_of(rows, [*experiment.parameters, target], path) for name, rows in regions.items()}
+    sheets = {
+        name: replace(sheet_of(rows, [*experiment.parameters, target], path), settings=experiment.parameters)
+        for name, rows in regions.items()
+    }
     return Source(target, sheets, profiled=True)
 
 
