@@ -79,8 +79,11 @@ def fit_runs(
         model = clone(models["portcast"]).fit(runs.settings, runs.measured)
         forecaster = Forecaster(model, [] if small else laws)
         some = simple_rows(len(runs.measured))
-        spline = SplineRegression().fit(runs.settings.iloc[some], runs.measured.iloc[some])
-        parameters = explain(model, runs, SEED).rename(columns={"parameter": "name"}).drop(columns="strength")
+        sample = Runs(runs.settings.iloc[some], runs.measured.iloc[some])
+        spline = SplineRegression().fit(sample.settings, sample.measured)
+        parameters = (
+            explain(model, sample, SEED).rename(columns={"parameter": "name"}).drop(columns="strength")
+        )
         best = best_entries(forecaster, runs, maximize=maximize)
         predicted = [] if to_predict is None else predictions(forecaster, runs, to_predict)
         suggested = predictions(forecaster, runs, _suggested(runs, wanted, maximize)) if wanted else []

@@ -276,7 +276,9 @@ def as_page(fit: Fit | RegionFits, title: str) -> str:
         errors, panels = new_figure(panel_inches=(5.5, 3.4))
         figures.draw_error_distributions(panels[0], fit.held_out)
         panels[0].legend()
-        fitted = fit.runs.measured.to_numpy()[simple_rows(len(fit.runs.measured))] / np.exp(fit.spline.residuals_)
+        fitted = fit.runs.measured.to_numpy()[simple_rows(len(fit.runs.measured))] / np.exp(
+            fit.spline.residuals_
+        )
         shown += [
             (errors, "Errors on the held-out rows."),
             (figures.space_figure(fit.runs, target), figures.SPACE_CAPTION),

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from portcast.parameters.models.inputs import Inputs, median_runs
 from portcast.parameters.models.process import MOST_PROCESS_SETTINGS, Process
-from portcast.parameters.models.trees import BaggedTrees, BoostedTrees, GrownTrees, Trees
+from portcast.parameters.models.trees import BaggedTrees, Trees, long_table_trees
 from portcast.stats.encoding import Floats, exp
 from portcast.stats.validation import INTERVAL
 
@@ -45,20 +45,24 @@ class ProcessAndTrees(RegressorMixin, BaseEstimator):
         response = response[: len(inputs)]
         known = min(len(inputs), MOST_PROCESS_SETTINGS)
         long = known < len(inputs)
-        kinds: list[type[Trees]] = [BoostedTrees, GrownTrees] if long else [BaggedTrees]
+        kinds = 2 if long else 1
         self.process_ = Process(inputs[:known], response[:known], owners)
 
         tuned = len(self.process_.process.logs)
         retune = known < max(RETUNE_BELOW_SETTINGS, RETUNE_BELOW_SETTINGS_PER_VALUE * tuned)
         by_process, deviation = self.process_.leave_one_out()
-        by_trees = np.empty((len(kinds), known))
+        by_trees = np.empty((kinds, known))
         trees: list[Trees] = []
         folds = min(ceil(INNER_FOLDS * known / len(inputs)), known)
         for fold in range(folds):
             held = np.arange(fold, known, folds)
             others, answers = np.delete(inputs, held, axis=0), np.delete(response, held)
             if long or retune:
-                trees = [kind(others, answers, self.seed) for kind in kinds]
+                trees = (
+                    long_table_trees(others, answers, self.seed, inputs[held], response[held])
+                    if long
+                    else [BaggedTrees(others, answers, self.seed)]
+                )
                 by_trees[:, held] = [one.predict(inputs[held]) for one in trees]
             if retune:
                 process = Process(others[:known], answers[:known], owners)
@@ -68,7 +72,7 @@ class ProcessAndTrees(RegressorMixin, BaseEstimator):
             trees = [forest := BaggedTrees(inputs, response, self.seed)]
             by_trees = by_trees if retune else forest.out_of_bag(inputs)[None]
 
-        shares = np.array([tenths for tenths in product(range(11), repeat=len(kinds)) if sum(tenths) <= 10])
+        shares = np.array([tenths for tenths in product(range(11), repeat=kinds) if sum(tenths) <= 10])
         blends = by_process + shares / 10 @ (by_trees - by_process)
         best = np.abs(blends - response[:known]).mean(axis=1).argmin()
         self.tree_share_ = float(shares[best].sum() / 10)

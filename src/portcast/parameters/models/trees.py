@@ -9,6 +9,8 @@ from portcast.stats.encoding import Floats
 BAGGED_TREES = 32
 GROWN_TREES = (4, 12)  # the fewest and the most
 GROWN_LEAVES = 1_000_000  # in all the trees together, which bounds time and memory
+TRIAL_ROWS = 15_000
+FAR_AHEAD = 0.5  # of the error of boosted trees on the trial rows
 
 
 class _AfterTrend:
@@ -76,3 +78,16 @@ class GrownTrees:
 
 
 Trees = BaggedTrees | BoostedTrees | GrownTrees
+
+
+def long_table_trees(
+    inputs: Floats, response: Floats, seed: int, held: Floats, answers: Floats
+) -> list[Trees]:
+    """Both kinds. Boosting is the slower, so it stops at a trial if grown trees are far ahead on `held`."""
+    grown = GrownTrees(inputs, response, seed)
+    if len(inputs) > 3 * TRIAL_ROWS:
+        trial = BoostedTrees(inputs[:TRIAL_ROWS], response[:TRIAL_ROWS], seed)
+        by_grown, by_trial = (np.abs(trees.predict(held) - answers).mean() for trees in (grown, trial))
+        if by_grown < FAR_AHEAD * by_trial:
+            return [trial, grown]
+    return [BoostedTrees(inputs, response, seed), grown]
