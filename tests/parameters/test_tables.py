@@ -46,6 +46,7 @@ SAVED = {
     "blank rows": "\n,,\n" + CLEAN.replace("\n", "\n\n , ,\n"),
     "title": "Solver runs, March, node 4, two sockets\ntime\n\n" + CLEAN,
     "title naming the target": "sep=;\nsize, time and mode\nMeasured;time\n" + GERMAN,
+    "a row of totals": CLEAN + "Total,,69.375\n",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "joined outputs": CLEAN.replace("\n3072,c", "\nsize,mode,time\n3072,c"),
 }
@@ -196,6 +197,7 @@ def test_unusable_rows_are_counted_with_their_lines(read):
         (CLEAN + "8,a,\N{MINUS SIGN}2\n", "must be positive"),
         (GERMAN + "8;a;0.5\n", "one decimal mark"),
         ("size\ttime\n" + "".join(f"{n}\t{n},250\n" for n in range(1, 20)), "decimals or group thousands"),
+        ("size;time\n1;1.210\n2;619\n4;341\n8;201\n", "decimals or group thousands"),
         (CLEAN.replace("\n1024,c", '\n1024,"c'), "quote"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],

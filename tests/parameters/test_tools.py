@@ -1,4 +1,4 @@
-"""Files in the forms that hyperfine, Google Benchmark, sacct, JUBE and Kernel Tuner write. All are made up."""
+"""Files in the forms that hyperfine, Google Benchmark, sacct, JUBE and Kernel Tuner write. All made up."""
 
 import gzip
 import json
@@ -275,6 +275,7 @@ def test_gzip_is_unpacked_only_up_to_a_limit(saved, monkeypatch):
     [
         (PRINTED["gzip"][:-12], "damaged gzip"),
         (json.dumps(as_json(benchmarks("BM_A/{n}")))[:-30], "not a whole JSON file of Google Benchmark"),
+        ("Running ./b\n" + json.dumps(as_json([])), "JSON from line 2 on"),
         (as_json([]), "no measurements"),
         (as_json([3]), 'needs a "name"'),
         ("----\nBenchmark    Time    CPU   Iterations\n----\nBM_A/1  3 ns  3 ns  9\n", "console output"),
@@ -282,7 +283,7 @@ def test_gzip_is_unpacked_only_up_to_a_limit(saved, monkeypatch):
         ({"results": [{"configuration": 3, "invalidity": "correct"}]}, "not a whole T4 file"),
         (parsable([FIELDS, *job(1, 2, "00:00:01", "PENDING")]), "1 row with the state PENDING"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_broken_file_is_refused_with_its_cause(saved, content, cause):
     with pytest.raises(InputError, match=cause):

@@ -16,7 +16,7 @@ from portcast.parameters.reading.values import marks_of
 
 TOOL = "Google Benchmark"
 TARGET = "real_time"
-HEADER = ("name", "iterations", "real_time", "cpu_time", "time_unit")
+HEADER = ("name", "iterations", "real_time", "cpu_time")
 TIMES = ("real_time", "cpu_time")
 # The parts of a name that say how it was timed (benchmark_api_internal.cc).
 OPTIONS = re.compile(r"(min_time|min_warmup_time|iterations|repeats):.*|(real|manual|process)_time")
@@ -70,7 +70,8 @@ def _sheets(
         for name in TIMES if factor != 1 else ():
             value = factor * parse([results.get(name, "")], marks[name])[0]
             results[name] = f"{value:.9e}".replace(".", marks[name])
-        measurements.append(Measurement(line, *_parts(entry["name"]), results, _failure(entry)))
+        failure = _failure(entry) or ("an unknown time_unit" if np.isnan(factor) else "")
+        measurements.append(Measurement(line, *_parts(entry["name"]), results, failure))
     sheets = family_sheets(measurements, "benchmark", path, apart=apart)
     notes = [f"The times are in {unit}."]
     return {name: replace(sheet, delimiter=delimiter, notes=notes) for name, sheet in sheets.items()}

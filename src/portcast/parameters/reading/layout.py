@@ -23,6 +23,7 @@ SEPARATORS = (*",\t;|", RULED, GAPS, " ")
 LOOSE = (GAPS, " ")  # any sentence splits at these
 
 _RULE = re.compile(r"[-=+:|_#\s\u2500-\u257f]*")
+_SUMMARY = re.compile(r"(?i)(total|sum|average|mean):?")
 _DASHES = re.compile(r"^ *-+(?: +-+)+ *\r?$", re.M)
 
 
@@ -112,8 +113,8 @@ def _find_header(text: str, wanted: set[str], path: Path) -> tuple[str, Row]:
                 numbers_below,
                 len(cells) > 1,
                 separator not in LOOSE,
+                any(numeric[position + 1 : position + 3]) and not numeric[position],
                 fits,
-                fits and any(numeric[position + 1 : position + 3]) and not numeric[position],
                 len(names) if not _is_data(cells) else 0,
                 -line,
             )
@@ -168,6 +169,7 @@ def _checked(
 ) -> Iterator[Row]:
     """The rows of data, each as long as the header, up to the header of another table."""
     previous, bare = -1, [header[0].lstrip("# "), *header[1:]]
+    summaries = 0
     for (line, cells), (_, following) in pairwise(chain(rows, [(0, [""])])):
         if [cells[0].lstrip("# "), *cells[1:]] == bare or re.match(r"#(?![A-Z/0]+[!?]|N/A|\d|#)", cells[0]):
             continue  # the outputs of several jobs, joined with cat; or a comment, but no spreadsheet's error
@@ -176,6 +178,11 @@ def _checked(
                 f"Another table starts at line {line}, and is not read. Save it in a file of its own."
             )
             return
+        if _SUMMARY.fullmatch(cells[0]):
+            if following == [""] and not summaries:  # in the middle of a table it is a choice
+                notes.append(f"The last row, {cells[0]!r}, sums up the others and is not read.")
+                return
+            summaries += 1
         if len(cells) > len(header):
             if separator in LOOSE and not is_quantity(cells[0]) and not is_quantity(cells[-1]):
                 cells = [" ".join(cells)]  # a sentence between the rows, which is skipped and named

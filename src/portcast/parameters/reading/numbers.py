@@ -1,7 +1,7 @@
 """Numbers as programs and spreadsheets write them: with a decimal point or comma, and grouped digits."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
@@ -56,7 +56,7 @@ def _value(text: str, mark: str) -> float:
         return np.nan
 
 
-def decimal_marks(columns: Mapping[str, Iterable[str]], delimiter: str) -> dict[str, str]:
+def decimal_marks(columns: Mapping[str, Collection[str]], delimiter: str) -> dict[str, str]:
     """Each column's decimal mark. 1,024 reads either way: its column decides, or else the whole file."""
     certain: dict[str, dict[str, str]] = {name: {} for name in columns}
     doubtful: dict[str, dict[str, str]] = {name: {} for name in columns}
@@ -82,10 +82,20 @@ def decimal_marks(columns: Mapping[str, Iterable[str]], delimiter: str) -> dict[
                 f"column {name} has both {' and '.join(certain[name].values())}: use one decimal mark"
             )
         choices = set(certain[name]) or in_file
-        if doubtful[name] and len(choices) != 1:
+        guessed = delimiter == ";" and not any(certain.values())
+        if doubtful[name] and (len(choices) != 1 or (guessed and _beside_hundreds(columns[name]))):
             raise InputError(
                 f"column {name} has {min(doubtful[name].values())}, whose mark may start decimals or group "
                 "thousands: save the table with decimal points and no digit grouping"
             )
         marks[name] = max(choices, default=".")
     return marks
+
+
+def _beside_hundreds(texts: Collection[str]) -> bool:
+    """Whether a value such as 1.210 stands among whole numbers such as 619, and so may well be 1210."""
+    wholes = [float(text) for text in texts if text.isascii() and text.isdigit()]
+    leading = [
+        int(re.sub(r"\D", "", text)[:-3]) for text in map(_unwrapped, texts) if _EITHER.fullmatch(text)
+    ]
+    return max(wholes, default=0) >= max(100, 10 * max(leading))

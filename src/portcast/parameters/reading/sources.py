@@ -51,6 +51,9 @@ def read_source(path: Path, target: str | None, region: str | None = None) -> So
             f"{path} looks like JSON, but is neither a Kernel Tuner cache nor a file of hyperfine or Google "
             'Benchmark, nor Extra-P\'s JSON Lines, where each line is like {"params": {"p": 8}, "value": 1.5}'
         )
+    if start := re.search(r'^\{\s*"(context|results)"\s*:', text[:100_000], re.M):
+        line = text.count("\n", 0, start.start()) + 1
+        raise InputError(f"{path} has JSON from line {line} on: delete the other text around it")
     google_benchmark.refuse_console_output(text, path)
     return _from_table(text, path, target, region)
 
