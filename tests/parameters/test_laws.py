@@ -147,3 +147,9 @@ def test_a_switch_gives_a_law_for_each_position():
         ({"pinned": 0}, "2 * p"),
         ({"pinned": 1}, "1 * p"),
     ]
+
+
+def test_weak_scaling_is_forecast_with_the_size_that_goes_with_the_processes():
+    rows = grid("p").assign(n=lambda table: 100 * table.p)
+    (law,) = scaling_laws(Runs(rows, 5 + np.log2(rows.p)))
+    assert law.further_settings({}).to_numpy().tolist() == [[128, 12800], [256, 25600]]

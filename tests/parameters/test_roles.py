@@ -66,6 +66,7 @@ def test_names(kind, names):
         ("job_id", [811, 815, 816, 820, 833, 834], "label"),
         ("started", [f"2026-03-0{1 + i // 3}" for i in range(6)], "label"),
         ("cores", 128 * P, "follower"),
+        ("total_samples", 1000 * P, "follower"),
         ("size", (1000 * P ** (1 / 3)).round(), "follower"),
         ("sockets", [1, 1, 1, 1, 2, 4], "follower"),
         ("compiler", ["gcc"] * 6, "constant"),

@@ -288,3 +288,21 @@ def test_gzip_is_unpacked_only_up_to_a_limit(saved, monkeypatch):
 def test_a_broken_file_is_refused_with_its_cause(saved, content, cause):
     with pytest.raises(InputError, match=cause):
         read_runs(saved(content), None)
+
+
+@pytest.mark.parametrize("header", ["", "p,time\n"])
+@pytest.mark.parametrize(
+    ("titles", "expected"),
+    [
+        (["#--- Length 64 ---", "#--- Length 128 ---"], [64, 128]),
+        (["Jacobi", "Multigrid"], ["Jacobi", "Multigrid"]),
+        (["# run 1", "# run 2"], None),
+    ],
+)
+def test_the_titles_of_blocks_are_a_setting(saved, header, titles, expected):
+    rows = "".join(f"{n},{time}\n" for n, time in zip(N, SECONDS, strict=True))
+    runs = read_runs(
+        saved("\n".join(f"{title}\n{header}{rows}" for title in titles)), "time" if header else "column2"
+    )
+    assert (len(runs.measured), runs.skipped) == (10, [])
+    assert (runs.settings.section.unique().tolist() if "section" in runs.settings else None) == expected

@@ -14,6 +14,7 @@ from portcast.stats.encoding import Floats
 from portcast.stats.validation import Fold, cross_validate, relative_errors
 
 FORECAST_FACTORS = (2, 4)
+IN_PROPORTION = 1.01
 LAW_UNLESS_BETTER_BY = 2
 
 
@@ -44,11 +45,15 @@ class Law:
         free = [name for name in self.scales if name not in fixed]
         scales = [name for name in free if name in self.model.used] or free
         rows = [
-            largest | {name: factor * self.settings[name].max()}
-            for name in scales
-            for factor in FORECAST_FACTORS
+            largest | self._together(name, factor, fixed) for name in scales for factor in FORECAST_FACTORS
         ]
-        return pd.DataFrame(rows or [largest])
+        return pd.DataFrame(rows or [largest]).drop_duplicates(ignore_index=True)
+
+    def _together(self, scale: str, factor: float, fixed: dict[str, Any]) -> dict[str, float]:
+        """The scale made larger, with any parameter that was in proportion to it, as in weak scaling."""
+        ratios = self.settings.div(self.settings[scale], axis=0)
+        tied = ratios.columns[ratios.max() < IN_PROPORTION * ratios.min()]
+        return {name: factor * self.settings[name].max() for name in tied if name not in fixed}
 
     def extrapolates_to(self, rows: pd.DataFrame) -> NDArray[np.bool_]:
         """The rows that are beyond the runs in a scale, and in nothing else."""

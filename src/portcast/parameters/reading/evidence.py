@@ -57,11 +57,17 @@ def determines(keys: pd.DataFrame, column: pd.Series) -> bool:
     return groups(pd.concat([keys, column], axis=1, ignore_index=True)) == groups(keys)
 
 
-def explained_share(column: pd.Series, others: pd.DataFrame) -> float | None:
+def explained_share(
+    column: pd.Series, others: pd.DataFrame, fewest_spare: int = FEWEST_SPARE_ROWS
+) -> float | None:
     """How much of a column's variance the others give, less what chance would. None with too few rows."""
     table = others.assign(**{str(column.name): column}).dropna()
     values = _logarithms(table.pop(str(column.name)))
-    if len(values) < 2 or (fit := _residuals(values[:, None], table)) is None or not values.var():
+    if (
+        len(values) < 2
+        or (fit := _residuals(values[:, None], table, fewest_spare)) is None
+        or not values.var()
+    ):
         return None
     residuals, spare = fit
     return float(1 - residuals.var() / spare / (values.var() / (len(values) - 1)))
@@ -73,7 +79,7 @@ def shared_noise(column: pd.Series, measured: pd.Series, others: pd.DataFrame) -
     if known.sum() < 2:
         return 0.0
     both = np.column_stack([_logarithms(column[known]), _logarithms(measured[known])])
-    if (fit := _residuals(both, others[known])) is None:
+    if (fit := _residuals(both, others[known], FEWEST_SPARE_ROWS)) is None:
         return 0.0
     own, wanted = fit[0].T
     along = abs(own @ wanted) / max(float(np.linalg.norm(own) * np.linalg.norm(wanted)), 1e-12)
@@ -85,11 +91,11 @@ def _logarithms(column: pd.Series) -> Floats:
     return np.asarray(np.log(values) if (values > 0).all() else values)
 
 
-def _residuals(responses: Floats, others: pd.DataFrame) -> tuple[Floats, int] | None:
+def _residuals(responses: Floats, others: pd.DataFrame, fewest_spare: int) -> tuple[Floats, int] | None:
     inputs = encode(predictors_of(others), others)
     design = np.column_stack([np.ones(len(responses)), inputs])
     if len(responses) >= 6 * inputs.shape[1]:
         design = np.column_stack([design, inputs**2])
     coefficients, _, rank, _ = np.linalg.lstsq(design, responses)
     spare = len(responses) - int(rank)
-    return (responses - design @ coefficients, spare) if spare >= FEWEST_SPARE_ROWS else None
+    return (responses - design @ coefficients, spare) if spare >= fewest_spare else None

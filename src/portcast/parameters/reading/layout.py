@@ -12,6 +12,7 @@ from portcast.errors import InputError
 from portcast.parameters.reading import sheet
 from portcast.parameters.reading.names import without_unit
 from portcast.parameters.reading.numbers import is_number
+from portcast.parameters.reading.sections import with_sections
 from portcast.parameters.reading.sheet import Row, Sheet, folded, sheet_of, too_long, unnamed
 from portcast.parameters.reading.units import is_quantity
 
@@ -44,13 +45,13 @@ def parse_sheet(text: str, path: Path, expected: Collection[str]) -> Sheet:
             (_, header), *turned = _turned(text, separator, header_line, path)
             rows = iter(turned)
         elif _is_data(header) and not wanted & set(map(folded, header)):
-            return _without_header(rows, len(header), separator, path)
+            return with_sections(_without_header(rows, len(header), separator, path), text, 0)
         else:
             next(rows)
         notes: list[str] = []
         names = _names(header, f"{path}, line {header_line}")
         found = sheet_of(_checked(rows, header, separator, path, notes), names, path, separator)
-        return replace(found, notes=notes)
+        return with_sections(replace(found, notes=notes), text, header_line)
     except csv.Error as error:
         raise InputError(f"{path} is not a table of text ({error}); is a quote left open?") from None
 

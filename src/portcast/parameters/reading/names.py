@@ -15,7 +15,7 @@ SETTINGS = RESOURCES | _set(
     "size n m k nx ny nz dim dimension length len width height depth level order degree block tile chunk "
     "batch unroll step timestep dt tol tolerance cap limit budget threshold element cell point particle body "
     "bodie atom dof unknown row col column vertice edge nnz resolution grid mesh radius stride client param "
-    "parameter workload problem"
+    "parameter workload problem section"
 )
 TIMES = _set("time timing runtime walltime wall wallclock elapsed duration latency tempo tiempo temp zeit")
 PHASES = _set(

@@ -125,6 +125,11 @@ def _judge_numbers(
             _judge_unnamed(table[name], measured, settings, name in before, planned[name], roles)
 
 
+def _is_multiple(column: pd.Series) -> bool:
+    """A multiple of a setting is found later as its follower. A time that halves at each step is none."""
+    return evidence.is_whole(column) and bool(column.is_monotonic_increasing)
+
+
 def _judge_named_result(
     column: pd.Series, settings: pd.DataFrame, before: bool, planned: bool, roles: Roles
 ) -> None:
@@ -132,6 +137,8 @@ def _judge_named_result(
     name, counts = str(column.name), column.value_counts()
     if settings.shape[1] == 0 and before and planned:
         return roles.give(name, "parameter", sure=False)
+    if planned and _is_multiple(column) and (evidence.explained_share(column, settings, 1) or 0) > EXACTLY:
+        return roles.give(name, "parameter")
     if planned and evidence.has_levels(column) and (before or counts.min() == counts.max()):
         share = evidence.explained_share(column, settings)
         if share is not None and share < INDEPENDENT and counts.min() >= counts.max() / 4:
@@ -153,9 +160,7 @@ def _judge_unnamed(
         if (share is None or share < INDEPENDENT) and (before or planned):
             return roles.give(name, "parameter", sure=before or bool(counts.min() >= counts.max() / 4))
         return roles.give(name, "result")
-    # A multiple of a setting is found later as its follower. A time that halves at each step is none.
-    multiple = whole and column.is_monotonic_increasing
-    if planned and (before or multiple) and (share or 0) > EXACTLY:
+    if planned and (before or _is_multiple(column)) and (share or 0) > EXACTLY:
         return roles.give(name, "parameter")
     if share is None or len(column) < ENOUGH_ROWS:
         if before and planned:
