@@ -97,6 +97,8 @@ def test_settings_that_were_drawn_at_random_are_all_kept(read):
     seconds = table.a * table.b * table.c**0.5 * generator.lognormal(0, 0.05, 60)
     runs = read(table.assign(w=seconds * generator.normal(90, 2, 60), time=seconds))
     assert roles(runs) == dict.fromkeys("abc", "parameter") | {"w": "result"}
+    runs = read(table.rename(columns={"b": "mutation_rate"}).assign(time=seconds))
+    assert "mutation_rate may be a setting or a result" in runs.warnings[0]
 
 
 def test_a_product_of_settings_is_not_one_more(read):

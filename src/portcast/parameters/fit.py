@@ -110,7 +110,6 @@ def fit_runs(
         )
     summary = {
         **read,
-        "maximize": maximize,
         "warnings": warnings,
         "scored_rows": held_out.index.nunique(),
         "models": {name: plain(error_summary(part)) for name, part in by_model.items()},

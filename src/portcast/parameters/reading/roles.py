@@ -139,11 +139,20 @@ def _judge_named_result(
         return roles.give(name, "parameter", sure=False)
     if planned and _is_multiple(column) and (evidence.explained_share(column, settings, 1) or 0) > EXACTLY:
         return roles.give(name, "parameter")
-    if planned and evidence.has_levels(column) and (before or counts.min() == counts.max()):
-        share = evidence.explained_share(column, settings)
-        if share is not None and share < INDEPENDENT and counts.min() >= counts.max() / 4:
-            return roles.give(name, "parameter", sure=bool(counts.min() == counts.max()))
-    return roles.give(name, "result")
+    share = evidence.explained_share(column, settings)
+    free = share is not None and share < INDEPENDENT
+    even = bool(counts.min() == counts.max())
+    if (
+        free
+        and planned
+        and evidence.has_levels(column)
+        and (before or even)
+        and counts.min() >= counts.max() / 4
+    ):
+        return roles.give(name, "parameter", sure=even)
+    # In a random search, a rate that was drawn stands among the settings and depends on none of them.
+    drawn = free and before and len(column) >= ENOUGH_ROWS and evidence.groups(settings) > len(column) / 2
+    return roles.give(name, "result", sure=not drawn)
 
 
 def _judge_unnamed(
