@@ -188,6 +188,7 @@ def test_unusable_rows_are_counted_with_their_lines(read):
         ("", "is empty"),
         ("size,mode,time\n", "too few rows: 0 usable"),
         ("size,time\n" + "1,2\n2,3\n" * 20, "40 usable, at 2 distinct settings"),
+        ("size,time\n0,9\n1,8\n2,4\n4,2\n8,1\n", "A law cannot have size=0"),
         ("size,time\n" + "1,2\n" * 20, "no parameter that varies"),
         (CLEAN.replace("size,mode,time", "size,time"), "line 2: the header is shorter"),
         (CLEAN.replace("size,mode,time", "size,time,"), "line 2: the header is shorter"),

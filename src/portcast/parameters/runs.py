@@ -163,7 +163,9 @@ def check_enough(runs: Runs, source: str, *, or_scaling_study: bool = False) -> 
             f"{source} has too few rows: {len(settings)} usable, at {runs.setting_count} distinct settings, "
             f"where at least {FEWEST_SETTINGS} settings are needed{other if or_scaling_study else ''}."
         )
-        raise InputError(" ".join([counted, *aside]))
+        least = settings.select_dtypes("number").min()
+        blocking = [f"A law cannot have {name}={value:g}." for name, value in least[least <= 0].items()]
+        raise InputError(" ".join([counted, *(blocking if or_scaling_study else ()), *aside]))
     check_width(runs, source)
 
 
