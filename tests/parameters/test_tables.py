@@ -8,6 +8,7 @@ from portcast.errors import InputError
 from portcast.parameters.reading import sheet
 from portcast.parameters.reading.numbers import decimal_marks, parse
 from portcast.parameters.reading.tables import read_runs, read_settings
+from portcast.parameters.runs import Column
 from portcast.report.tables import csv_text
 
 ROWS = [(1024 * (1 + i % 5), ["a", "b", "c"][i % 3], 0.25 + i * 0.625) for i in range(15)]
@@ -45,6 +46,7 @@ SAVED = {
     "blank rows": "\n,,\n" + CLEAN.replace("\n", "\n\n , ,\n"),
     "title": "Solver runs, March, node 4, two sockets\ntime\n\n" + CLEAN,
     "title naming the target": "sep=;\nsize, time and mode\nMeasured;time\n" + GERMAN,
+    "a row of totals": CLEAN + "Total,,69.375\n",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "joined outputs": CLEAN.replace("\n3072,c", "\nsize,mode,time\n3072,c"),
 }
@@ -157,13 +159,18 @@ def test_speedup_and_efficiency_do_not_spoil_a_scaling_study(read):
 def test_a_size_that_the_time_is_proportional_to_is_no_leak(read, solver_runs):
     rows, seconds = solver_runs(200, scatter=0)
     runs = read(rows.assign(cells=rows["size"] ** 2, time=seconds).to_csv(index=False))
-    assert (list(runs.settings), runs.warnings) == ([*rows, "cells"], [])
+    assert (list(runs.settings), runs.warnings) == ([*rows], [])
+    assert Column("cells", "follower", ["size"]) in runs.columns
 
 
-def test_a_result_that_shares_the_noise_of_the_target_is_pointed_out(read, solver_runs):
+def test_a_result_that_shares_the_noise_of_the_target_is_left_out(read, solver_runs):
     rows, seconds = solver_runs(200, scatter=0.1)
     joules = seconds * np.random.default_rng(1).normal(200, 8, 200)
-    assert read(rows.assign(joules=joules, time=seconds).to_csv(index=False)).suspects == ["joules"]
+    for name in ("joules", "e"):
+        assert (
+            Column(name, "result")
+            in read(rows.assign(**{name: joules}, time=seconds).to_csv(index=False)).columns
+        )
 
 
 def test_unusable_rows_are_counted_with_their_lines(read):
@@ -181,6 +188,7 @@ def test_unusable_rows_are_counted_with_their_lines(read):
         ("", "is empty"),
         ("size,mode,time\n", "too few rows: 0 usable"),
         ("size,time\n" + "1,2\n2,3\n" * 20, "40 usable, at 2 distinct settings"),
+        ("size,time\n0,9\n1,8\n2,4\n4,2\n8,1\n", "A law cannot have size=0"),
         ("size,time\n" + "1,2\n" * 20, "no parameter that varies"),
         (CLEAN.replace("size,mode,time", "size,time"), "line 2: the header is shorter"),
         (CLEAN.replace("size,mode,time", "size,time,"), "line 2: the header is shorter"),
@@ -190,6 +198,7 @@ def test_unusable_rows_are_counted_with_their_lines(read):
         (CLEAN + "8,a,\N{MINUS SIGN}2\n", "must be positive"),
         (GERMAN + "8;a;0.5\n", "one decimal mark"),
         ("size\ttime\n" + "".join(f"{n}\t{n},250\n" for n in range(1, 20)), "decimals or group thousands"),
+        ("size;time\n1;1.210\n2;619\n4;341\n8;201\n", "decimals or group thousands"),
         (CLEAN.replace("\n1024,c", '\n1024,"c'), "quote"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
     ],
@@ -212,10 +221,10 @@ def test_limits_are_enforced(read, monkeypatch, limit):
     [
         ("", range(15), False, "no name"),
         ("job", [f"job-{i}" for i in range(15)], False, "labels runs"),
-        ("run", range(15), True, "counts the rows"),
-        ("rate", [1 / time for *_, time in ROWS], True, "gives the answer away"),
-        ("kind", ["ab", "cd", "AB"] * 5, True, "ab, AB, which are taken as different"),
-        ("tile", ["auto", 8, 16] * 5, True, "unordered choices"),
+        ("level", [*range(7), *range(8, 15), 7], True, "counts the rows"),
+        ("x", [1 / time for *_, time in ROWS], True, "may be a setting or a result"),
+        ("kind", ["ab"] * 5 + ["cd"] * 5 + ["AB"] * 5, True, "ab, AB, which are taken as different"),
+        ("tile", ["auto"] * 5 + [8] * 5 + [16] * 5, True, "unordered choices"),
     ],
 )
 def test_columns_that_are_doubtful_parameters_are_pointed_out(read, name, values, kept, warning):
