@@ -1,6 +1,7 @@
 """Chains of pointers with explicit copies. Each case starts with its right answer."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,16 @@ ADDS = {
     "struct_to_callee": r"^(?!.*unused).*&model->atoms->force",
     "grid_class": r"this->v\[0\]\.data\(\)(?!.*update)",
     "nested_components": r"^(?!.*unused)(?!.*target data)",
+    "cell_components": r"^(?!.*unused).*call attach_a2\w+\(cells\(element1\).*fetch_bytes",
+    "counted_from_one": r"#if \(SPARE\) != \(1\).*weight\[2:malloc_usable_size",
+    "offset_member": r"model->second \? model->second->values : 0",
+    "swapped_rows": r"a_kept1 = a;",
+    "table_in_callee": r"set_device_rows\(centres.*points_row\(|points_row\(.*set_device_rows\(centres",
 }
+STAYING = [
+    *("row_pointers.c", "separate_rows.c", "struct_to_callee.c", "counted_from_one.c", "swapped_rows.c"),
+    *("table_in_callee.c", "cell_components.f90"),
+]
 # Small changes to a case, each with the reason why its hottest loop must then stay on the host.
 NEIGHBOURS = {
     "rows_change_places": (
@@ -44,15 +54,40 @@ NEIGHBOURS = {
         ("    for (int step", "    if (argc > 2) a[5] = calloc(n, 8);\n    for (int step"),
         NO_ROWS,
     ),
-    "rows_start_after_a_halo": (
-        "row_pointers.c",
-        ("calloc((size_t)n * n, sizeof **g);", "(double *)calloc((size_t)n * n + 1, sizeof **g) + 1;"),
+    "the_anchor_changes_places": (
+        "counted_from_one.c",
+        ("    for (int step", "    if (argc > 2) a[1] = a[2];\n    for (int step"),
         NO_ROWS,
     ),
-    "a_macro_hides_the_table": (
-        "row_pointers.c",
-        ("static void blur", "#define LEFT from[j][i - 1]\nstatic void blur", "+ from[j][i - 1]", "+ LEFT"),
-        "in a macro",
+    "the_input_decides_the_first_subscript": (
+        "counted_from_one.c",
+        ("**b = new_matrix(1, n, 1, n)", "**b = new_matrix(argc > 2 ? -1 : 1, n, 1, n)"),
+        NO_ROWS,
+    ),
+    "the_input_decides_an_offset": (
+        "offset_member.c",
+        ("    curve->values++;", "    curve->values++;\n    if (n == 3) curve->values++;"),
+        "the length of `model->first->values` is not known",
+    ),
+    "a_missing_struct_is_not_null": (
+        "offset_member.c",
+        ("    model->second = NULL;\n", ""),
+        "would lead to the host's memory",
+    ),
+    "a_missing_struct_has_been_freed": (
+        "offset_member.c",
+        ("    for (int step", "    if (argc > 2) free(model->second);\n    for (int step"),
+        "would lead to the host's memory",
+    ),
+    "a_pointer_component_may_be_undefined": (
+        "pointer_components.f90",
+        ("old(:) => null(), new(:) => null()", "old(:), new(:)", "0:mesh%ny))", "-1:mesh%ny))"),
+        NO_ROWS,
+    ),
+    "two_pointer_components_may_overlap": (
+        "pointer_components.f90",
+        ("  do step", "  if (mesh%nx < 3) mesh%patches(1, 1)%old => mesh%patches(1, 2)%old(::2)\n  do step"),
+        NO_ROWS,
     ),
     "the_table_may_be_missing": (
         "row_pointers.c",
@@ -136,7 +171,7 @@ def test_the_patch_is_right_in_both_models_on_another_input(name, tmp_path):
         assert_right(tmp_path, build, diff, [["9"]], model)
 
 
-@pytest.mark.parametrize("name", ["row_pointers.c", "separate_rows.c", "struct_to_callee.c"])
+@pytest.mark.parametrize("name", STAYING)
 def test_the_data_stays_across_the_steps_and_the_forecast_counts_each_copy(name, tmp_path):
     build, profile = prepared(name, tmp_path)
     porter = Porter(advisor(), [profile], tmp_path, "h100", Wishes())
@@ -156,6 +191,15 @@ def test_a_table_that_the_other_input_lacks_is_not_read(name, tmp_path):
     written = hottest(tmp_path, profile)
     assert written.ported, written.refused
     assert_right(tmp_path, build, written.patch.diff, [[], ["9"]])
+
+
+def test_the_build_stops_if_a_macro_in_an_offset_changes(tmp_path):
+    build, profile = prepared("counted_from_one.c", tmp_path)
+    subprocess.run(["patch", "-sp1"], input=hottest(tmp_path, profile).patch.diff, cwd=tmp_path, check=True)
+    source = tmp_path / "counted_from_one.c"
+    source.write_text(source.read_text().replace("#define SPARE 1", "#define SPARE 2"))
+    built = subprocess.run(build, shell=True, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert built.returncode and "take SPARE to be 1" in built.stderr
 
 
 @pytest.mark.parametrize("neighbour", NEIGHBOURS)

@@ -8,15 +8,18 @@ from functools import cached_property
 
 from portcast.port.data.blocks import Block, Blocks, Memory
 from portcast.port.data.paths import Index
-from portcast.port.data.sizes import length_of
+from portcast.port.data.sizes import length_of, text_of
 from portcast.port.facts.code import FRAME, Function, Node
 from portcast.port.facts.types import Type
 from portcast.port.flow import library
+from portcast.port.flow.anchors import Anchors
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.copies import Copy, Object, Target
 from portcast.port.flow.effects import Cell
 from portcast.port.flow.formulas import Formula, Path
+from portcast.port.flow.guards import guard_of
 from portcast.port.flow.lengths import Lengths
+from portcast.port.flow.pins import Pin
 from portcast.port.flow.scope import Named, Scope
 from portcast.port.flow.stretch import stretch_of, targets_in
 from portcast.port.flow.tables import POINTER_BYTES, Tables, place_of
@@ -44,11 +47,19 @@ class Array:
     table: "Array | None" = None  # it then stands for the row of each element of that
     counter: str = ""  # by which its text names that element
     has_end: bool = False  # kernels also read where each of these vectors ends
+    original: Named | None = field(default=None, compare=False)  # of a table that a new variable keeps
+    results: tuple[Named, ...] = field(default=(), compare=False)  # that kernels change in a table's elements
+    pins: frozenset[Pin] = field(default=frozenset(), compare=False)  # that its start rests on
+    is_entered: bool = field(default=False, compare=False)  # its pointer leads to a later element
+
+    @property
+    def has_the_first(self) -> bool:
+        """Whether it holds the element that its pointer leads to."""
+        return self.start == "0" or self.is_entered
 
     @property
     def element(self) -> Type:
-        """Of an array of C."""
-        return self.named.type if self.named.is_pointer else self.named.type.target
+        return self.named.type if self.named.is_pointer or self.named.descriptor else self.named.type.target
 
     @property
     def chain(self) -> list["Array"]:
@@ -105,10 +116,19 @@ class Names:
         if named.container and named.text.endswith(".data()"):
             return replace(made, length=f"{named.container}.size()", is_whole=not named.is_view)
         has_moved = any(one.has_moved for one in targets)
-        if not targets or (has_moved and self._first_row(path) != path) or not named.type.bytes:
+        if not targets or not named.type.bytes:
             return None
-        if has_moved and not is_sure and any(self._can_be_null(one.pointer) for one in path.loads()):
+        is_a_row = has_moved and self._first_row(path) == path
+        if has_moved and self.code.shared(Tables).starting_row(self.stretch, path) != path:
+            if not (moved := self._from_its_start(made, is_a_row)):
+                return None
+            made = moved
+        if is_a_row and not is_sure and any(self._can_be_null(one.pointer) for one in path.loads()):
             return None  # a missing table has no first row
+        if made.blocks & self.memory.guarded:
+            if (guard := guard_of(self.scope, self.stretch, path)) is None:
+                return None
+            made = replace(made, named=named._replace(guard=guard))
         if all(
             one.object.variable and one.object.variable.type.kind != "array" and named.type.kind == "record"
             for one in targets
@@ -122,8 +142,8 @@ class Names:
         is_doubtful = not is_sure and not covers_all_ways(
             [[it for it in self._branches(one) if it not in self._usual] for one in objects]
         )
-        can_be_null = self._can_be_null(path) and not has_moved  # the first row is not there to test
-        if length is None or (is_doubtful and not can_be_null):
+        can_be_null = self._can_be_null(path) and not is_a_row  # the first row is not there to test
+        if length is None or (is_doubtful and not can_be_null and not made.named.guard):
             return None
         return replace(
             made,
@@ -133,6 +153,24 @@ class Names:
             and can_be_null
             and (is_doubtful or self._is_given_null(path)),
         )
+
+    def _from_its_start(self, made: Array, is_a_row: bool) -> Array | None:
+        """Of a pointer that has been moved, such as to count from 1. That is the last resort."""
+        anchors, objects = self.code.shared(Anchors), {one.object for one in made.blocks}
+        is_measured = bool(objects & self.memory.measured)
+        if not (is_measured or is_a_row or all(map(anchors.of, objects))):
+            return None
+        offset = anchors.offset(self.stretch, made.path)
+        if not offset or not all(one.kind == "heap" for one in objects):
+            return None
+        is_inside = not offset.bytes or offset.bytes.sign > 0
+        is_attached = any(one in self.memory.attached or one in self.memory.tables for one in made.blocks)
+        first = (offset.bytes * -1).divided(made.named.type.bytes)
+        start = None if first is None else text_of(self.scope, first)
+        # A kernel finds an array by a pointer outside it only if its own clause has the length.
+        if not start or (not is_inside and (is_attached or not is_measured)):
+            return None
+        return replace(made, start=start, pins=offset.pins, is_entered=is_inside)
 
     def _first_row(self, path: Path) -> Path | None:
         return self.code.shared(Tables).first_row(self.stretch, path)
@@ -252,7 +290,7 @@ class Names:
         element = named and (
             named.type if named.is_pointer else named.type.target if named.type.kind == "array" else None
         )
-        if not named or not covered or not element or not element.bytes:
+        if not named or not covered or not element or not element.bytes or block in self.memory.guarded:
             return None
         first, end = (one.divided(element.bytes) for one in covered)
         if first is None or end is None:
@@ -354,7 +392,7 @@ class Names:
             paths, lengths = index.paths(copy), self.code.shared(Lengths)
             family = {
                 one: {it.object for it in targets_in(self.code, copy, one) if it.object.is_data}
-                for one in paths[block.object]
+                for one in (self._first_row(its) or its for its in paths[block.object])
             }
             arrays = {
                 one: made

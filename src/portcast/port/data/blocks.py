@@ -6,12 +6,15 @@ from functools import cache, cached_property
 
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow import library
+from portcast.port.flow.anchors import Anchors
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.copies import Object
 from portcast.port.flow.effects import ALL, Cell, Cells
 from portcast.port.flow.shapes import is_assignment, may_change_shape
+from portcast.port.flow.stretch import stretch_of
 from portcast.port.flow.uses import Uses
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.chains import moved_tables
+from portcast.port.kernel.kernel import Handle, Kernel
 from portcast.port.source.statements import Statement, Tokens, bracketed, split, words
 
 Block = Cell
@@ -22,11 +25,21 @@ def leads_to(place: Cell, block: Block) -> bool:
     return any(one.object is block.object for one in place.object.pointers.get(place.offset, ()))
 
 
+def _leads_outside(kernel: Kernel, handle: Handle) -> bool:
+    """Whether its pointer is known to have been moved, and may be before its array's start."""
+    code, function = kernel.listing.code, kernel.listing.function
+    stretch = stretch_of(code, function, kernel.listing.events(kernel.statement))
+    if function.is_fortran or not handle.named.is_pointer:
+        return False
+    has_moved = any(one.has_moved and one.object.kind == "heap" for one in stretch.targets(handle.path))
+    offset = code.shared(Anchors).offset(stretch, handle.path) if has_moved else None
+    return bool(offset and offset.bytes and offset.bytes.sign <= 0)
+
+
 class Memory:
     def __init__(
         self, code: Code, kernels: Sequence[Kernel], measured: frozenset[Object] = frozenset()
     ) -> None:
-        self.measured = measured  # the allocator is asked for their lengths
         self.code, self._pieces = code, defaultdict[Object, list[Block]](list)
         cells = {cell for kernel in kernels for one in kernel.handles for cell in one.cells}
         self.declared = frozenset(
@@ -56,6 +69,23 @@ class Memory:
         flat = self.of(one for some, link in links if link.kind == "flat" for one in some)
         self.undivided = self.table_blocks | flat  # no hold may take a part of one
         self.ends = {cell for _, one in links if one.has_end for cell in one.places}  # of vectors
+        handles = [(its, one) for its in kernels for one in its.handles]
+        carried = self.of(one for some, link in links if link.kind == "table" for one in some)
+        # Fortran's tables, which come and go with their rows. Any other use of one rules that out.
+        self.carried = carried - self.of(
+            cell for _, one in handles if not one.link or one.link.kind != "table" for cell in one.cells
+        )
+        self.results = {cell for _, link in links if link.kind == "table" for cell in link.places}
+        self.on_the_device = {
+            event for one in kernels if carried for event in one.listing.events(one.statement)
+        }.difference(*(one.on_host for one in kernels))
+        self.guarded = self.of(cell for _, one in links for cell in one.optional)
+        outside = self.of(cell for its, one in handles if _leads_outside(its, one) for cell in one.cells)
+        moved = self.of(cell for its in kernels for one in moved_tables(its) for cell in one.cells)
+        # The allocator is asked for their lengths.
+        self.measured = measured | {
+            one.object for one in self.guarded | outside | moved if one.object.kind == "heap"
+        }
         self.used, self.remade = cache(self._used), cache(self._remade)
 
     def of(self, cells: Iterable[Cell]) -> Blocks:

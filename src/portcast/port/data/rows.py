@@ -5,12 +5,14 @@ from itertools import takewhile
 
 from portcast.port.data.arrays import MEASURED, Array, Names
 from portcast.port.data.blocks import Block
+from portcast.port.data.components import components_of
 from portcast.port.facts.code import Event
 from portcast.port.flow import library
 from portcast.port.flow.code import Listing
-from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.copies import Copy
 from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.formulas import Atom, Formula
+from portcast.port.flow.guards import starts_null
 from portcast.port.flow.stretch import stretch_of, targets_in
 from portcast.port.flow.tables import POINTER_BYTES
 from portcast.port.flow.uses import Uses, through_pointer
@@ -21,10 +23,21 @@ _DEEPEST_TABLE = 4
 _JUMPS = frozenset(["continue", "break", "return", "goto"])
 
 
-def rows_of(names: Names, block: Block, depth: int = 0) -> list[Array] | None:
+def held_rows(names: Names, block: Block) -> list[Array] | None:
+    """Around one statement, a new variable keeps a table whose own variable is given another."""
+    (first, *others), is_c = names.span, not names.function.is_fortran
+    return rows_of(names, block, may_rename=is_c and not others and first.kind != "declaration")
+
+
+def rows_of(names: Names, block: Block, depth: int = 0, may_rename: bool = False) -> list[Array] | None:
     """All of a block that kernels can reach through tables. None unless those stay as they are."""
     memory, found = names.memory, list[Array]()
-    holding = (it.object for one in memory.written for some in one.object.pointers.values() for it in some)
+    holding = (
+        it.object
+        for one in memory.written - memory.carried
+        for some in one.object.pointers.values()
+        for it in some
+    )
     if depth > _DEEPEST_TABLE or block.object in holding:  # a kernel would store the device's addresses
         return None
     for place in sorted(memory.tables.get(block, ()), key=lambda one: (one.object.serial, one.offset)):
@@ -32,18 +45,32 @@ def rows_of(names: Names, block: Block, depth: int = 0) -> list[Array] | None:
         if len(pieces) != 1:
             return None
         (piece,) = pieces
-        tables = rows_of(names, piece, depth + 1) if piece in memory.tables else names.by_object(piece)
-        rows = [_rows(names, one, place, block) for one in tables or ()]
+        tables = (
+            rows_of(names, piece, depth + 1, may_rename) if piece in memory.tables else names.by_object(piece)
+        )
+        of_table = components_of if names.function.is_fortran else _rows
+        if may_rename and tables and len(tables) == 1 and not names.still_names(tables[0], 1):
+            tables = [_renamed(names, tables[0])]
+        rows = [of_table(names, one, place, block) for one in tables or ()]
         if not tables or None in rows or not all(names.still_names(one, len(tables)) for one in tables):
             return None
         found += filter(None, rows)
     return list(dict.fromkeys(found)) or None
 
 
+def _renamed(names: Names, table: Array) -> Array:
+    if not table.text.isidentifier() or not table.named.is_pointer or any(table.path.loads()):
+        return table
+    (name,) = names.scope.new_names(f"{table.text}_kept", 1)
+    return replace(table, text=name, named=table.named._replace(text=name), original=table.named)
+
+
 def _rows(names: Names, table: Array, place: Cell, block: Block) -> Array | None:
     element = table.element
     starts = {one.offset for one in names.stretch.targets(table.path) if one.object.is_data}
-    if table.length == MEASURED or not element.bytes or len(starts) != 1 or not _is_kept(names, table):
+    if table.length == MEASURED or table.start != "0" or not element.bytes or len(starts) != 1:
+        return None
+    if not _is_kept(names, table):
         return None
     counter = names.scope.new_names("row", len(table.chain))[-1]
     inside = table.path.shifted(Formula.of(Atom("text", counter)) * element.bytes, element.bytes)
@@ -56,6 +83,11 @@ def _rows(names: Names, table: Array, place: Cell, block: Block) -> Array | None
     is_optional = any(one.object.kind == "null" for one in names.stretch.targets(table.path))
     if is_optional and not table.table and not table.named.container:
         table = replace(table, may_be_absent=True)
+    if original := table.chain[0].original:
+        text = table.chain[0].text + rows.text.removeprefix(original.text)
+        if rows.named.container or rows.named.guard or not rows.text.startswith(f"{original.text}["):
+            return None
+        rows = replace(rows, text=text, named=rows.named._replace(text=text))
     has_end = bool(rows.named.container) and place in names.memory.ends
     return replace(rows, table=table, counter=counter, has_end=has_end, may_be_absent=False)
 
@@ -79,7 +111,7 @@ def _are_valid(names: Names, rows: Array) -> bool:
         for table, offset, _ in (one for one in targets_in(code, copy, place) if one.object.is_data):
             cell = Cell(table, offset, POINTER_BYTES)
             stores = (one for near in code.effects.near([cell]) for one in code.effects.writers.get(near, ()))
-            if not _starts_null(table) and not any(
+            if not starts_null(table) and not any(
                 code.order.precedes((its, event.position), (copy, position))
                 and runs_with(code, its, event, table)
                 and _fills(names, its, event, cell)
@@ -87,11 +119,6 @@ def _are_valid(names: Names, rows: Array) -> bool:
             ):
                 return False
     return True
-
-
-def _starts_null(table: Object) -> bool:
-    is_static = table.kind == "variable" and not table.owner
-    return is_static or bool(table.event and library.name_of(table.event) == "calloc")
 
 
 def _fills(names: Names, copy: Copy, event: Event, cell: Cell) -> bool:

@@ -28,6 +28,19 @@ def length_of(scope: Scope, path: Path, element: Type) -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
+def text_of(scope: Scope, number: Formula) -> str | None:
+    """Of a formula that holds throughout the run."""
+    if number.constant is not None:
+        return str(number.constant)
+    code = scope.listing.code
+    copies = code.pointers.copies[scope.function]
+    found = {
+        code.shared(_Numbers, scope.listing, scope.statement, copy).text(number)
+        for copy in (copies if len(copies) <= _MOST_COPIES else ())
+    }
+    return found.pop() if len(found) == 1 else None
+
+
 class _Numbers:
     """The whole numbers that have a name at one place, in one copy of its function."""
 
@@ -77,8 +90,8 @@ class _Numbers:
         ):
             return None
         if (count := size.divided(element.bytes)) is not None:
-            return self._text(count)
-        text = self._text(size)
+            return self.text(count)
+        text = self.text(size)
         return f"({text}) / sizeof({element.name})" if text and element.name else None
 
     def _is_of_this_call(self, atom: Atom, made: Object, path: Path) -> bool:
@@ -104,7 +117,7 @@ class _Numbers:
             and not (node.position >= 0 and copy.function.graph.cycle(node.position))
         )
 
-    def _text(self, formula: Formula) -> str | None:
+    def text(self, formula: Formula) -> str | None:
         if formula in self._names:
             return self._names[formula]
         for value, name in self._names.items():  # such as `3 * cells`, or `cells + 1`
@@ -141,7 +154,7 @@ class _Numbers:
         if (
             atom.kind == "operation"
             and atom.key[0] == "trunc_div"
-            and all(parts := [self._text(one) for one in atom.key[1:]])
+            and all(parts := [self.text(one) for one in atom.key[1:]])
         ):
             return "(({}) / ({}))".format(*parts)
         return None

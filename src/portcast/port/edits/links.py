@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 from portcast.port.data.arrays import Array
 from portcast.port.edits import directives
+from portcast.port.edits.addresses import address_lines
+from portcast.port.edits.components import ComponentWriter
 from portcast.port.edits.directives import IN, Ways
 from portcast.port.edits.editor import Layer
 from portcast.port.edits.locals import Locals
@@ -17,17 +19,25 @@ Action = Literal["enter", "exit", "fetch", "send"]
 _NEITHER = (False, False)
 
 
-def write_links(own: Locals, kernel: Kernel, model: Model, copied: Mapping[str, Ways]) -> None:
+def write_links(
+    own: Locals,
+    kernel: Kernel,
+    model: Model,
+    copied: Mapping[str, Ways],
+    extents: Mapping[Handle, Array | None],
+) -> None:
     """After the kernel's names have been replaced. `copied` is what its own directive maps."""
-    _relocate(own, [one for one in kernel.handles if is_linked(one, "flat")])
+    moved = [one for one in kernel.handles if one.link and one.link.table]
+    _relocate(own, [one for one in kernel.handles if is_linked(one, "flat") and one not in moved])
     members = [one for one in kernel.handles if is_linked(one, "member")]
-    if not members:
+    if not members and not moved:
         return
-    text, before, after = _Text(own, model), list[str](), list[str]()
-    own.first.append(_used(*(own.array(one.named) for one in members)))
+    text, (before, after) = _Text(own, model), address_lines(own, kernel, moved, extents, model)
+    own.first.append(_used(*(own.array(one.named) for one in (*members, *moved))))
     region, declarations = text.directive(directives.region(model, copied)) if copied else [], []
     for one in members:
-        local, condition = own.array(one.named), f"if({_has_elements(one.named)} != 0)"
+        local = own.array(one.named)
+        condition = f"if({local if one.named.guard else _has_elements(one.named)} != 0)"
         pointer = text.pointer(one.named, local, bool(one.link and one.link.has_end))
         declarations += [pointer.declaration, _used(pointer.name)]
         if model == "openmp":
@@ -37,7 +47,7 @@ def write_links(own: Locals, kernel: Kernel, model: Model, copied: Mapping[str, 
             region += text.directive(
                 ["data", f"create({local}[0:1])", f"attach({pointer.name}->first)", condition]
             )
-    own.first += text.guarded(declarations)
+    own.first += text.guarded(declarations) if declarations else []
     before, after = own.lines([*region, "{", *before]), own.lines([*after, "}"])
     own.editor.around(kernel.span, before, after, Layer.SYNCHRONISATION, is_one=True)
 
@@ -59,6 +69,8 @@ def _relocate(own: Locals, handles: list[Handle]) -> None:
 
 def rows_lines(own: Locals, ways: Mapping[Array, Ways], model: Model, action: Action) -> list[str]:
     """Loops over the tables of these rows. The tables enter and leave with them."""
+    if own.is_fortran:
+        return ComponentWriter(own, model, action).lines(ways)
     return own.lines(_Rows(own, model, ways, action).lines())
 
 
@@ -98,10 +110,11 @@ class _Text:
         A vector starts with the addresses of its two ends.
         """
         name, members = self._own.new_name(local, "link", False), "first, last" if has_end else "first"
+        place = f"&{named.container or named.text}"
+        place = f"({local} ? {place} : &{local})" if named.guard else place  # GCC reads it despite an `if`
         return _Pointer(
             name,
-            f"struct {name} {{ __typeof__({local}) {members}; }} *{name} = "
-            f"(struct {name} *)&{named.container or named.text};",
+            f"struct {name} {{ __typeof__({local}) {members}; }} *{name} = (struct {name} *){place};",
             [f"{name}->first[0:1]", *[f"{name}->last[-1:1]"] * has_end],
         )
 
@@ -128,6 +141,9 @@ class _Rows(_Text):
             is_needed = table.may_be_absent or self._action in ("enter", "exit")
             rows = self._of(table)
             found += self._braced(f"if ({table.text})" * table.may_be_absent, rows) if is_needed else rows
+        kept = [self._own.pointer_declaration(one.original, one.text) for one in self._arrays if one.original]
+        if kept:  # they last until the rows leave
+            found = ["{", *kept, *found] if self._action == "enter" else [*found, "}"]
         return self.guarded(found)
 
     def _braced(self, head: str, rows: Iterable[str]) -> list[str]:

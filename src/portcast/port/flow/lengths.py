@@ -35,11 +35,9 @@ class Lengths:
     def value(self, copy: Copy, node: Node) -> Formula:
         if (copy, node) not in self._values:
             self._values[copy, node] = Formula.of(Atom("node", (copy, node)))
-            self._values[copy, node] = (
-                self._worked_out(copy, node) or self._values[copy, node]
-                if node.operation != "int"
-                else Formula.of(node.detail)
-            )
+            found = Formula.of(node.detail) if node.operation == "int" else self._worked_out(copy, node)
+            if found is not None:
+                self._values[copy, node] = found
         return self._values[copy, node]
 
     def _worked_out(self, copy: Copy, node: Node) -> Formula | None:
@@ -60,7 +58,7 @@ class Lengths:
             is_shared = len(copy.callers) > 1
             return (
                 None
-                if not given or others or (is_shared and not all(map(self.lasts, given.atoms)))
+                if given is None or others or (is_shared and not all(map(self.lasts, given.atoms)))
                 else given
             )
         if operation == "load":
@@ -77,7 +75,8 @@ class Lengths:
             )
         if operation == "phi":  # `new` guards its size against overflow with a huge constant
             real = [one for one in inputs if one.plain.operation != "int" or one.plain.detail >= 0]
-            return self.value(copy, real[0]) if len(real) == 1 else None
+            is_guard = len(real) == 1 and _is_given_to_new(copy.function, node)
+            return self.value(copy, real[0]) if is_guard else None
         if not inputs or node.type.kind != "integer" or any(one.type.kind != "integer" for one in inputs):
             return None
         return operated(operation, [self.value(copy, one) for one in inputs], True)
@@ -215,6 +214,11 @@ class Lengths:
             else []
         )
         return all(self.lasts(inner) for part in parts for inner in part.atoms)
+
+
+def _is_given_to_new(function: Function, size: Node) -> bool:
+    calls = (one for one in function.calls if one.symbol.startswith("_Zna"))
+    return any(one.call.arguments[0].plain is size for one in calls)
 
 
 def _element_bytes(function: Function, call: Event) -> int:

@@ -1,17 +1,17 @@
-"""Tables of pointers whose rows all lie in one block, and whose first row is at that block's start."""
+"""Tables of pointers whose rows all lie in one block. `anchors` serves those that are offset."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from portcast.port.facts.code import Event, Node
 from portcast.port.flow import library
+from portcast.port.flow.anchors import Anchors, has_one_block
 from portcast.port.flow.code import Code
 from portcast.port.flow.copies import Copy, Object, Target
 from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.formulas import Atom, Formula, Path
-from portcast.port.flow.lengths import Lengths
 from portcast.port.flow.stretch import Stretch, stretch_of, targets_in
-from portcast.port.flow.ways import are_alternatives, runs_with
+from portcast.port.flow.ways import runs_with
 
 POINTER_BYTES = 8
 
@@ -61,7 +61,28 @@ class Tables:
         self._code, self._shapes, self._opened = code, dict[Object, _Shape](), list[Object]()
 
     def first_row(self, stretch: Stretch, pointer: Path) -> Path | None:
-        """The path to the start of its block, if this pointer is a row of such a table."""
+        """The path to the row that stands for its block, if this pointer is a row of such a table."""
+        return self.starting_row(stretch, pointer) or self._anchor_row(stretch, pointer)
+
+    def _anchor_row(self, stretch: Stretch, pointer: Path) -> Path | None:
+        place, anchors = place_of(pointer), self._code.shared(Anchors)
+        if stretch.function.is_fortran or not place or place.offset:
+            return None
+        found = {
+            anchor.place if (anchor := anchors.of(one.object)) else None
+            for one in stretch.targets(place)
+            if one.object.is_data
+        }
+        if len(found) != 1 or (first := found.pop()) is None:
+            return None
+        table = self.first_row(stretch, place.pointer) or place.pointer
+        offset = anchors.offset(stretch, table)
+        if not offset or (further := first - offset.bytes).constant is None:
+            return None
+        return Path(table.root, (*table.shifted(further, POINTER_BYTES).steps, pointer.steps[-1]))
+
+    def starting_row(self, stretch: Stretch, pointer: Path) -> Path | None:
+        """The same, if that row is the table's first and starts the block."""
         place = place_of(pointer)
         if stretch.function.is_fortran or not place or place.offset:
             return None
@@ -69,7 +90,7 @@ class Tables:
         if not tables or not all(self.shape(one.object).is_flat for one in tables):
             return None
         table = place.pointer
-        start = table if _are_starts(stretch.targets(table)) else self.first_row(stretch, table)
+        start = table if _are_starts(stretch.targets(table)) else self.starting_row(stretch, table)
         return start and Path(start.root, (*start.steps, pointer.steps[-1]))
 
     def shape(self, table: Object) -> _Shape:
@@ -92,7 +113,7 @@ class Tables:
             for copy, event in effects.writers.get(cell, ())
             if event is not table.event or library.name_of(event) != "calloc"
         }
-        if not self._has_one_block(table, blocks, {copy for copy, _ in writers}):
+        if not has_one_block(self._code, table, {copy for copy, _ in writers}):
             return _Shape()
         stores = [_Store(self._code, self, *one) for one in writers]
         firsts = [one for one in stores if not one.is_later]
@@ -102,20 +123,6 @@ class Tables:
             and all(any(runs_with(self._code, one.copy, one.event, it) for one in firsts) for it in blocks)
         )
         return _Shape(is_flat, is_flat and all(one.rises for one in stores))
-
-    def _has_one_block(self, table: Object, blocks: set[Object], writing: set[Copy]) -> bool:
-        """In any one run. Where an allocation makes many, each must be made with a table of its own."""
-        if any(one.kind == "outside" for one in blocks):
-            return False
-        if all(map(self._code.shared(Lengths).is_single, blocks)):
-            return are_alternatives(self._code, blocks)
-        return len(blocks) == 1 and all(
-            {one.owner} == writing
-            and one.owner
-            and one.event
-            and not one.owner.function.graph.cycle(one.event.position)
-            for one in (table, *blocks)
-        )
 
 
 class _Store:

@@ -13,7 +13,7 @@ from portcast.port.flow.shapes import is_never_made
 from portcast.port.flow.tables import place_of
 from portcast.port.kernel.algorithms import Algorithm
 from portcast.port.kernel.body import Access, Body
-from portcast.port.kernel.chains import Chains
+from portcast.port.kernel.chains import Chains, is_linked
 from portcast.port.kernel.copies import copied_arrays
 from portcast.port.kernel.expansions import range_parts, ranged_elements
 from portcast.port.kernel.kernel import Handle, Kernel, Value
@@ -35,6 +35,7 @@ class Handles:
         }
         self._handles: dict[Path, Handle] = {}
         self._values: dict[str, Value] = {}
+        self._deep: dict[Path, Event] = {}  # Fortran's variables that hold allocatables or pointers
         self._served: set[Event] = set()  # calls that are rewritten
         self._written = body.code.effects.near(
             cell for one in body.shared if one.writes and not self._is_own(one.path) for cell in one.cells
@@ -48,7 +49,7 @@ class Handles:
             self._leave_results_to_the_host()
             self._hoist_limits()
             self._chains.relocate(
-                one for one in self._used() if one.is_own and one.event.kind == "read" and one.type.is_pointer
+                one for one in self._used() if one.origin[1].kind == "read" and one.type.is_pointer
             )
             self._of_calls()
             self._of_events()
@@ -56,6 +57,13 @@ class Handles:
             self._link_copied_structs()
             self._drop_inner_mentions()
             self._check_links()
+        for path, event in self._deep.items():
+            if not is_linked(handle := self._handles[path], "table"):
+                raise RefusalError(
+                    f"{body.place(event)} uses all of `{handle.named.text}`, "
+                    "which holds allocatables or pointers",
+                    UNIFIED,
+                )
         kernel.handles, kernel.values = list(self._handles.values()), list(self._values.values())
 
     def _is_own(self, path: Path) -> bool:
@@ -380,10 +388,7 @@ class Handles:
             )
             raise RefusalError(f"{body.place(event)} uses {what}, which no clause can name", UNIFIED)
         if body.function.is_fortran and named.type.innermost.pointer_offsets:
-            raise RefusalError(
-                f"{body.place(event)} uses all of `{named.text}`, which holds allocatables or pointers",
-                UNIFIED,
-            )
+            self._deep.setdefault(path, event)
         needs_name = not named.text.isidentifier() or (
             named.is_shared_storage and bool(path.root.variable and path.root.variable.is_common)
         )
@@ -422,7 +427,7 @@ class Handles:
     def _link_pointers(self) -> None:
         """A device cannot follow a pointer that it reads from the host's data."""
         for one in self._used():
-            is_passed = any(
+            is_passed = one.path.is_steady and any(
                 it.pointee.kind == "descriptor" and self._stretch.path(it) == one.path
                 for it in one.event.call.arguments
             )
@@ -443,9 +448,9 @@ class Handles:
                 )
 
     def _is_followed(self, read: Access) -> bool:
-        if self._chains.is_relocated(self._stretch.load_pointer(read.path)):
-            return read.is_own and read.event.kind == "read"
         is_loaded = read.origin[1].kind == "read"  # a library may copy the pointer to anywhere
+        if self._chains.is_relocated(self._stretch.load_pointer(read.path)):
+            return is_loaded
         return is_loaded and self._chains.attach(read.path, read.event)
 
     def _drop_inner_mentions(self) -> None:
