@@ -1,4 +1,4 @@
-"""Random tables of rows and arrays of derived types. A second input has another size, and may break a chain."""
+"""Random tables of rows and arrays of derived types. A second input may break a chain."""
 
 import os
 import random
