@@ -54,6 +54,12 @@ NEIGHBOURS = {
         ("    for (int step", "    if (argc > 2) a[5] = calloc(n, 8);\n    for (int step"),
         NO_ROWS,
     ),
+    "a_nest_leaves_pointers_unset": (
+        "mixed_levels.c",
+        ("malloc(nz * ny * sizeof", "malloc(nz * (ny + 1) * sizeof", "u[k - 1] + ny;", "u[k - 1] + ny + 1;"),
+        NO_ROWS,
+    ),
+    "the_upper_rows_overlap": ("mixed_levels.c", ("u[k - 1] + ny;", "u[k - 1] + ny - 1 / nx;"), NO_ROWS),
     "the_anchor_changes_places": (
         "counted_from_one.c",
         ("    for (int step", "    if (argc > 2) a[1] = a[2];\n    for (int step"),

@@ -16,6 +16,7 @@ from portcast.port.flow.anchors import Anchors
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.copies import Copy, Object, Target
 from portcast.port.flow.effects import Cell
+from portcast.port.flow.escapes import is_of_one_call
 from portcast.port.flow.formulas import Formula, Path
 from portcast.port.flow.guards import guard_of
 from portcast.port.flow.lengths import Lengths
@@ -405,7 +406,8 @@ class Names:
             exact = [
                 made
                 for one, made in arrays.items()
-                if len(family[one]) == 1 and lengths.is_single(block.object)
+                if len(family[one]) == 1
+                and (lengths.is_single(block.object) or self._is_its_own(copy, block))
             ]
             owning = [
                 made
@@ -431,6 +433,11 @@ class Names:
                 return None
             found |= {one: one for one in chosen}
         return list(found) or None
+
+    def _is_its_own(self, copy: Copy, table: Block) -> bool:
+        is_here = table in self.memory.table_blocks and table.object.owner is copy
+        is_once = bool(table.object.event and not copy.function.graph.cycle(table.object.event.position))
+        return is_here and is_once and is_of_one_call(self.code, table.object)
 
     def _is_in_an_array(self, member: Target) -> bool:
         """Whether it stands for that member of many elements, of which a path names the first alone."""

@@ -8,11 +8,14 @@ from portcast.port.data.blocks import Block
 from portcast.port.data.components import components_of
 from portcast.port.facts.code import Event
 from portcast.port.flow import library
-from portcast.port.flow.code import Listing
-from portcast.port.flow.copies import Copy
+from portcast.port.flow.code import Code, Listing
+from portcast.port.flow.copies import Copy, Object
 from portcast.port.flow.effects import ALL, Cell
+from portcast.port.flow.escapes import is_of_one_call
+from portcast.port.flow.filling import JUMPS, nest_fills
 from portcast.port.flow.formulas import Atom, Formula
 from portcast.port.flow.guards import starts_null
+from portcast.port.flow.lengths import Moment
 from portcast.port.flow.stretch import stretch_of, targets_in
 from portcast.port.flow.tables import POINTER_BYTES
 from portcast.port.flow.uses import Uses, through_pointer
@@ -20,7 +23,6 @@ from portcast.port.flow.ways import runs_with
 from portcast.port.source.statements import Statement
 
 _DEEPEST_TABLE = 4
-_JUMPS = frozenset(["continue", "break", "return", "goto"])
 
 
 def held_rows(names: Names, block: Block) -> list[Array] | None:
@@ -106,19 +108,28 @@ def _are_valid(names: Names, rows: Array) -> bool:
     for copy in code.pointers.copies[names.function]:
         made = code.effects.near(Cell(one.object, 0, ALL) for one in targets_in(code, copy, rows.path))
         frees = (one for cell in made for one in code.effects.remakers.get(cell, ()) if library.frees(one[1]))
-        if not all(code.order.precedes((copy, position), (its, call.position)) for its, call in frees):
+        rows_made = {one.object for one in made}
+        if not all(_precedes(code, rows_made, (copy, position), (its, call.position)) for its, call in frees):
             return False
         for table, offset, _ in (one for one in targets_in(code, copy, place) if one.object.is_data):
             cell = Cell(table, offset, POINTER_BYTES)
             stores = (one for near in code.effects.near([cell]) for one in code.effects.writers.get(near, ()))
             if not starts_null(table) and not any(
-                code.order.precedes((its, event.position), (copy, position))
+                _precedes(code, {table}, (its, event.position), (copy, position))
                 and runs_with(code, its, event, table)
                 and _fills(names, its, event, cell)
                 for its, event in stores
             ):
                 return False
     return True
+
+
+def _precedes(code: Code, made: set[Object], one: Moment, other: Moment) -> bool:
+    """In the whole run, or else in the one call in which these allocations are made and used."""
+    (copy, first), (its, last) = one, other
+    is_earlier = copy is its and (copy.function.graph.cycle(first) or (first, first))[1] < last
+    is_own = all(it.owner is copy and is_of_one_call(code, it) for it in made)
+    return code.order.precedes(one, other) or (is_earlier and is_own)
 
 
 def _fills(names: Names, copy: Copy, event: Event, cell: Cell) -> bool:
@@ -130,15 +141,17 @@ def _fills(names: Names, copy: Copy, event: Event, cell: Cell) -> bool:
     said = takewhile(lambda one: one.text != ("=" if event.kind == "write" else ","), statement.head)
     if any(one.text in ("?", "&&", "||") for one in said):
         return False
+    if event.kind == "write" and nest_fills(names.code, listing, copy, event, cell.object):
+        return True
     if loop := next((one for one in statement.around() if one.kind == "loop"), None):
         # With a subscript such as `2 * j`, the range would have gaps.
         path = stretch_of(names.code, copy.function, listing.events(loop)).path
         nodes = [event.address] if event.kind == "write" else event.call.arguments
         moves = (step for one in nodes if one.is_pointer for step in path(one).steps if not step.is_steady)
         is_dense = all([factor for _, factor in one.amount.terms] == [one.size] for one in moves)
-        is_sure = statement.parent is loop and _JUMPS.isdisjoint(loop.names)
+        is_sure = statement.parent is loop and JUMPS.isdisjoint(loop.names)
         return is_sure and is_dense and _covers(names, listing, loop, event, cell)
-    may_leave = any(one.text in _JUMPS and one.start < statement.start for one in listing.root.tokens)
+    may_leave = any(one.text in JUMPS and one.start < statement.start for one in listing.root.tokens)
     return not may_leave and len(copy.callers) == 1 and _fills(names, *copy.callers[0], cell)
 
 
