@@ -7,6 +7,7 @@ from portcast.port.facts.code import Node
 from portcast.port.facts.types import Type
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.escapes import is_of_one_call
 from portcast.port.flow.formulas import Atom, Formula, Path, Root
 from portcast.port.flow.lengths import Lengths
 from portcast.port.flow.scope import Scope
@@ -107,6 +108,8 @@ class _Numbers:
         if parts is not None:
             return all(self._lengths.lasts(one) or self._is_of_this_call(one, made, path) for one in parts)
         copy, node, *_ = atom.key
+        if made.owner is self._copy and copy in above[1:] and is_of_one_call(self._code, made):
+            return True  # a caller's values stay as they are during a call
         is_local = not (path.root.variable and path.root.variable.symbol) and (
             isinstance(path.root.key, Node) or copy is not self._copy or path.root.kind == "variable"
         )
