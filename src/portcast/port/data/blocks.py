@@ -36,6 +36,14 @@ def _leads_outside(kernel: Kernel, handle: Handle) -> bool:
     return bool(offset and offset.bytes and offset.bytes.sign <= 0)
 
 
+def _on_the_device(kernel: Kernel) -> set[Event]:
+    """The host works out some values before the launch, and stores the sums after it."""
+    events, own = kernel.listing.events(kernel.statement), kernel.launches[0].roles.own
+    path = stretch_of(kernel.listing.code, kernel.listing.function, events).path
+    found = {one for one in events if one.kind not in ("read", "write") or path(one.address) not in own}
+    return found.difference(kernel.on_host)
+
+
 class Memory:
     def __init__(
         self, code: Code, kernels: Sequence[Kernel], measured: frozenset[Object] = frozenset()
@@ -76,9 +84,7 @@ class Memory:
             cell for _, one in handles if not one.link or one.link.kind != "table" for cell in one.cells
         )
         self.results = {cell for _, link in links if link.kind == "table" for cell in link.places}
-        self.on_the_device = {
-            event for one in kernels if carried for event in one.listing.events(one.statement)
-        }.difference(*(one.on_host for one in kernels))
+        self.on_the_device = {event for one in kernels if carried for event in _on_the_device(one)}
         self.guarded = self.of(cell for _, one in links for cell in one.optional)
         outside = self.of(cell for its, one in handles if _leads_outside(its, one) for cell in one.cells)
         moved = self.of(cell for its in kernels for one in moved_tables(its) for cell in one.cells)

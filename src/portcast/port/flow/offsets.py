@@ -204,7 +204,11 @@ class Tracer:
             return False
         rows = (Cell(one.object, 0, ALL) for one in copy.targets(store.value))
         near = effects.near([*cells, *rows])
-        calls = (one for one in function.events[store.position : later[0]] if copy.called_at(one))
+        between = function.events[store.position : later[0]]
+        calls = (one for one in between if copy.called_at(one))
+        reads = (one for one in between if one.kind == "read" and effects.direct(copy, one).reads & cells)
+        if not all(self._follows(copy, store, one.position) for one in reads):
+            return False
         return not listing.can_be_left(tuple(arm[arm.index(first) : arm.index(last) + 1])) and all(
             near.isdisjoint(some) for one in calls for some in effects.in_copy(copy, one)
         )
