@@ -20,11 +20,13 @@ from portcast.port.compilers import choose_compiler
 from portcast.port.edits.drafts import kernel_at
 from portcast.port.forecast import forecast_patch
 from portcast.port.forms import LoopForm
+from portcast.port.libraries.support import toolkit_of
 from portcast.port.observed import Where, relocated, scaled_lines, where
 from portcast.port.patch import Memory, Model, make_patch
 from portcast.port.refusal import RefusalError
 from portcast.port.report import report
 from portcast.port.result import Port
+from portcast.port.silenced import silenced
 from portcast.port.steering import Wishes, excluded
 from portcast.port.writer import Surveyed, Writer, Written
 from portcast.profile.format import Profile
@@ -60,11 +62,11 @@ class Porter:
             self._surveyed.profile if one is largest else relocated(one, self._surveyed.sources)
             for one in profiles
         ]
-        question = Question(size=wishes.size, assume_parallel=wishes.assume_parallel)
+        self._silenced = silenced(self._surveyed, profiles, wishes.memory or "unified")
+        assumed = [*wishes.assume_parallel, *self._silenced]
+        question = Question(size=wishes.size, assume_parallel=assumed)
         self.advice = advice = advisor.advise(profiles, question, [device] if device else ())
-        program = Program(
-            at_size([on_one_gpu(one) for one in profiles], wishes.size, None)[0], wishes.assume_parallel
-        )
+        program = Program(at_size([on_one_gpu(one) for one in profiles], wishes.size, None)[0], assumed)
         self._costs = costs = advisor.costs(program, advice.best_device)
         places = {(one.file, one.line) for one in advice.best.offloaded}
         lasting = {(one.file, one.line) for one in advice.best.production.offloaded}
@@ -92,6 +94,7 @@ class Porter:
         if memory not in self._writers:
             program = self._costs.program
             assumed = frozenset(where(program.tree.nests[one]) for one in program.assumed)
+            assumed = frozenset(one for one in assumed if "{}:{}".format(*one) not in self._silenced)
             profile = program.profile.model_copy(
                 update={"lines": scaled_lines(self._surveyed.profile, program.profile)}
             )
@@ -99,8 +102,17 @@ class Porter:
             # GCC has no unified memory, so such a patch would be for another compiler.
             if (self.compiler, self.model, memory) == ("gcc", "openmp", "explicit"):
                 form = "simd"
+            elif self._wishes.compiler and (self.compiler, self._wishes.model) == ("nvidia", "openmp"):
+                form = "loop"
             self._writers[memory] = Writer(
-                self._surveyed, memory, profile, assumed, self._costs.link.seconds, form
+                self._surveyed,
+                memory,
+                profile,
+                assumed,
+                self._costs.link.seconds,
+                form,
+                toolkit_of(self.device),
+                self._costs.link.gpu_aware_mpi,
             )
         return self._writers[memory]
 
@@ -295,6 +307,6 @@ def _too_dear(costs: Costs, written: Written) -> dict[Where, RefusalError]:
 
 def _mappings(costs: Costs, nest_id: int) -> Iterator[Mapping]:
     """The one that was forecast, and then the others from the fastest down."""
-    tree, others = costs.program.tree, alternatives(costs.program.ports.get(nest_id, {}))
+    tree, others = costs.program.tree, alternatives(costs.program.tree, costs.program.ports.get(nest_id, {}))
     yield costs.mappings[nest_id]
     yield from sorted(others, key=lambda one: costs.forecast({nest_id: lower(tree, one)})[nest_id].seconds)

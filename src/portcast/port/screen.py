@@ -85,8 +85,12 @@ def _rows(port: Port, output: Path) -> Iterator[tuple[str, str]]:
         code += f", and {one.spilled_bytes} bytes spilled" * bool(one.spilled_bytes)
         yield (
             "Ported",
-            f"{one.place}, {percent(one.time_share)} of the run, {one.basis}, {one.mapping} mapping"
-            f"{simpler}{code}",
+            f"{one.place}, {percent(one.time_share)} of the run, "
+            + (
+                f"a call of {one.routine}"
+                if one.routine
+                else f"{one.basis}, {one.mapping} mapping{simpler}{code}"
+            ),
         )
     if rest := port.ported[MOST_LOOPS:]:
         yield "Ported", listed([one.place for one in rest])

@@ -13,6 +13,8 @@ _LONG_BOUND = 40  # letters more than the whole array's length has
 def launch_array(memory: Memory, kernel: Kernel, handle: Handle) -> Array | None:
     """With an extent that is right whether or not the array is held. None if it has none."""
     blocks = memory.of(handle.cells)
+    if handle.is_looked_up:
+        return Array(handle.named.text, MEASURED, named=handle.named, path=handle.path, blocks=blocks)
     if not blocks or is_linked(handle, "rows"):
         return None
     names, block = (

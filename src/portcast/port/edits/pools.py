@@ -4,6 +4,7 @@ from portcast.port.edits.directives import Clauses
 from portcast.port.edits.editor import Layer
 from portcast.port.edits.locals import Locals
 from portcast.port.edits.ordinals import Ordinals
+from portcast.port.kernel.allocations import MEMORY
 from portcast.port.kernel.kernel import POOL_BYTES, Kernel, Pool, Scratch
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, closing
@@ -79,6 +80,8 @@ class PoolWriter:
             if any(it.kind == "automatic" for it in one.given)
         ]
         sites = [kernel.listing.statement_of[one.position] for one in called]
+        starts = [tokens[0].start for one in kernel.pools for tokens, _ in one.rewrites]
+        sites += [one for one in kernel.statement.walk() if any(one.start <= at < one.end for at in starts)]
         is_shared = any(
             one.level != "lanes" or one.roles.scratch or any(map(one.loops[0].holds, sites))
             for one in kernel.launches[1:]
@@ -118,6 +121,8 @@ class PoolWriter:
         own.last.insert(0, f"free({name});")
         self.slices[pool] = f"{name} + {slot} * {length}"
         if isinstance(pool, Pool):
+            for tokens, new in pool.rewrites:
+                self._editor.replace(tokens, own.renamed(new).replace(MEMORY, f"({self.slices[pool]})"))
             return []
         # With the array's own name, the slice also serves the macros that use it.
         mine = text if text.isidentifier() else own.new_name(text, "own")
@@ -132,11 +137,13 @@ class PoolWriter:
         if isinstance(pool, Scratch):
             text, rank = pool.named.text, (pool.named.descriptor or pool.named.type).rank
             bounds = [f"lbound({text}, {at}):ubound({text}, {at})" for at in range(1, rank + 1)]
-        own.variable(name, f"{pool.element.name}, allocatable, dimension({':, ' * len(bounds)}:)")
+        # ifx crashes on an allocatable of a `block` in a data region.
+        own.variable(name, f"{pool.element.name}, pointer, contiguous, dimension({':, ' * len(bounds)}:)")
+        own.last.insert(0, f"deallocate ({name})")
         own.first.append(f"allocate ({name}({', '.join(bounds)}, {slots}))")
         if isinstance(pool, Scratch) and (is_there := _is_there(pool)):
             own.first[-1] = f"if ({is_there}) {own.first[-1]}"
-            own.first.append(f"if (.not. allocated({name})) allocate ({name}({'1, ' * len(bounds)}{slots}))")
+            own.first.append(f"if (.not. {is_there}) allocate ({name}({'1, ' * len(bounds)}{slots}))")
         self.slices[pool], tokens = f"{name}({':, ' * len(bounds)}{slot})", kernel.statement.tokens
         for one in pool.mentions if isinstance(pool, Scratch) else ():
             opening = tokens.index(one[-1]) + 1

@@ -27,7 +27,7 @@ class Lengths:
     def _bytes_of(self, made: Object) -> Formula | None:
         if made.kind != "heap" or not made.owner or not made.event:
             return None
-        total = Formula.of(1)
+        total = Formula.of(library.unit_bytes(made.event))
         for position in library.size_arguments(made.event):
             total *= self._argument(made.owner, made.event, position)
         return total

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from portcast.port.facts.code import Event, Function
+from portcast.port.facts.code import Event, Function, Node
 from portcast.port.facts.types import Type, Variable
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
@@ -13,7 +13,8 @@ from portcast.port.flow.effects import Cells
 from portcast.port.flow.formulas import Path
 from portcast.port.flow.scope import Scope
 from portcast.port.flow.stretch import Stretch, stretch_of
-from portcast.port.kernel.automatics import automatics_of
+from portcast.port.kernel.asides import asides_of
+from portcast.port.kernel.automatics import Automatics, automatics_in, automatics_of, objects_below
 from portcast.port.kernel.checks import Checked, Checks
 from portcast.port.kernel.temporaries import temporaries, their_calls
 from portcast.port.observed import Observed
@@ -143,6 +144,10 @@ class Body:
         self.temporaries = temporaries(listing, statement)
         skipped = self.checked.skipped | {event for one in on_host for event in listing.events(one)}
         skipped |= _of_the_mask(listing, statement) | their_calls(listing, self.temporaries)
+        self.asides = self.code.shared(asides_of, listing, statement)
+        is_loop = statement.kind == "loop"
+        self.automatics = self.code.shared(automatics_in, listing, statement) if is_loop else Automatics()
+        skipped |= self.asides.events | self.automatics.events
         self.events = [one for one in listing.events(statement) if one not in skipped]
         self.stretch = stretch_of(self.code, self.function, self.events)
 
@@ -178,9 +183,8 @@ class Body:
         return self.statement.holds(self.listing.statement_at(*variable.place))
 
     def is_local(self, one: Object) -> bool:
-        if one.event and one.owner and one.owner.function is not self.function:
-            made = self.code.shared(automatics_of, one.owner.function).events
-            return one.event in made and one.owner.function in self.routines
+        if one.event and one in self._made:
+            return True
         if one.kind != "variable" or not one.owner or not one.variable:
             return one.event in self.temporaries
         return (
@@ -188,6 +192,13 @@ class Body:
             if one.owner.function is self.function
             else one.owner.function in self.routines
         )
+
+    @cached_property
+    def _made(self) -> set[Object]:
+        """The arrays that an iteration makes for itself."""
+        calls = (one for one in self.events if one.kind == "call")
+        callees = {one for call in calls for one in self.code.pointers.callees(self.function, call)}
+        return self.automatics.objects.union(*(self.code.shared(objects_below, one) for one in callees))
 
     @cached_property
     def shared(self) -> list[Access]:
@@ -218,6 +229,12 @@ class Body:
         chain: list[Function],
         at: str,
     ) -> None:
+        if wide := next((one for one in events if _is_too_wide(one.value)), None):
+            raise RefusalError(
+                f"{at if function.is_library else wide.place} computes with reals of more than 8 bytes, "
+                "which a device does not have",
+                "Use double precision there.",
+            )
         for event in (one for one in events if one.kind in ("call", "opaque")):
             listing = self.code.listing_if_any(function)
             place = listing.where(listing.statement_of[event.position]) if listing else at or str(event.place)
@@ -237,6 +254,13 @@ class Body:
                 break
             else:
                 _check_library(event, place)
+
+
+def _is_too_wide(value: Node) -> bool:
+    """Or any step between it and what has been loaded."""
+    kind, steps = value.type, (one for one in value.inputs if one.position < 0 and one.operation != "phi")
+    is_real = kind.kind in ("real", "complex")
+    return is_real and (kind.bytes > (8 if kind.kind == "real" else 16) or any(map(_is_too_wide, steps)))
 
 
 def _check_library(call: Event, place: str) -> None:

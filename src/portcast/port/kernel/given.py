@@ -5,6 +5,7 @@ for an automatic array. The callees, and those between, get copies that take the
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from portcast.port.facts.code import Event, Function, Node
@@ -15,13 +16,13 @@ from portcast.port.flow.formulas import Path, Root
 from portcast.port.flow.scope import Named, Scope
 from portcast.port.flow.shapes import is_never_made
 from portcast.port.flow.stretch import address_of
-from portcast.port.kernel.automatics import Automatic, automatics_of
+from portcast.port.kernel.allocations import Automatic
+from portcast.port.kernel.automatics import automatics_of, limits_of
 from portcast.port.kernel.body import Accesses, Body, on_a_device
 from portcast.port.kernel.checks import Checked, Checks, Given, varying_names
 from portcast.port.kernel.handles import UNIFIED
 from portcast.port.kernel.kernel import Handle, Kernel, Pool, Scratch, Value
-from portcast.port.kernel.scratch import check_unread_elsewhere
-from portcast.port.patch import Memory
+from portcast.port.patch import Memory, Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens, bracketed, split
 
@@ -48,7 +49,8 @@ def statics_of(code: Code, routine: Function) -> list[Variable]:
 class Giver:
     """Fills in a kernel's `copies`, `given` and `pools`."""
 
-    def __init__(self, body: Body, kernel: Kernel, memory: Memory) -> None:
+    def __init__(self, body: Body, kernel: Kernel, model: Model, memory: Memory) -> None:
+        self._model = model
         self._body, self._kernel, self._is_explicit, self._code = (
             body,
             kernel,
@@ -67,6 +69,9 @@ class Giver:
             lengths = list(dict.fromkeys(self._lengths(kernel.copies, given, [])))
             kernel.pools.append(Pool(given.word, given.type, lengths))
             kernel.given[given] = kernel.pools[-1]
+        for one in body.automatics.arrays:
+            length = self._outside(one.bounds[0], [], Given(one, one.name, "automatic", one.element))
+            kernel.pools.append(Pool(one.name, one.element, [(length,)], one.rewrites))
 
     def _check_all_are_reached(self) -> None:
         """A library's template would go on calling the original."""
@@ -141,6 +146,13 @@ class Giver:
             is_followed = any(not one.is_own and any(one.path.loads()) for one in mine)
             is_scratch = any(one.path.root == path.root for one in self._scratch)
             return is_scratch or (is_followed and self._is_explicit) or path in self._own
+        if (
+            kind.is_number
+            and self._is_explicit
+            and self._model == "openacc"
+            and self._body.function.is_fortran
+        ):
+            return True  # GCC's OpenACC cannot update a module's scalar
         is_own = any(one.root == path.root for one in self._own)
         return is_own or (self._is_explicit and kind.kind == "array" and any(one.writes for one in mine))
 
@@ -171,7 +183,7 @@ class Giver:
             for one in self._kernel.launches
             if one.level == "threads" or one.level == "teams"
         )
-        is_lanes = any(
+        is_lanes = all(one.path != path for one in self._scratch) and any(
             path in one.roles.own and named.text not in one.roles.private for one in self._kernel.launches
         )
         if is_lanes or (writes and (is_indirect or (kind.is_number and not is_private))):
@@ -191,10 +203,6 @@ class Giver:
             element,
             kind.rank,
         )
-        if is_private and kind.kind == "array":
-            check_unread_elsewhere(
-                body, named.text, self._code.effects.near(body.stretch.cells(path, kind.bytes))
-            )
         self._kernel.given[given] = named.text if is_private else self._actual(path, target, named)
         return given
 
@@ -226,12 +234,23 @@ class Giver:
         if chain and caller.given[given]:
             factors = []
             for bounds in (split(one, ":") for one in given.key.bounds):
-                *first, last = (self._outside(one, chain, given) for one in bounds)
+                first = [self._outside(one, chain, given) for one in bounds[:-1]]
+                last = self._at_most(bounds[-1], chain, given)
                 factors.append(f"({last}) - ({first[0]}) + 1" if first else last)
             yield tuple(factors)
         for call, callee in caller.calls.items():
             if given in callee.given:
                 yield from self._lengths(callee, given, [*chain, (caller.listing, call, callee.listing)])
+
+    def _at_most(self, tokens: Tokens, chain: list[tuple[Listing, Event, Listing]], given: Given) -> str:
+        """An upper bound. If it differs between iterations, the size of another array may limit it."""
+        try:
+            return self._outside(tokens, chain, given)
+        except RefusalError:
+            for least, most in limits_of(chain[-1][2], tokens):
+                with suppress(RefusalError):
+                    return f"max({least}, int({self._outside(most, chain, given)}))"
+            raise
 
     def _outside(self, tokens: Tokens, chain: list[tuple[Listing, Event, Listing]], given: Given) -> str:
         """An expression of the chain's last callee, as the host can work it out before the loop."""
@@ -239,8 +258,7 @@ class Giver:
         listing = chain[-1][2] if chain else body.listing
         routine = listing.function
         unknown = RefusalError(
-            f"each thread needs its own `{given.word}` in a function that it calls, and the length of "
-            f"`{given.word}` is not known before the loop",
+            f"each thread needs its own `{given.word}`, whose length is not known before the loop",
             "Give that array a constant size.",
         )
         changed = varying_names(body.listing, body.statement, body.checked.skipped)
@@ -270,6 +288,10 @@ class Giver:
                         not kind
                         or (kind.target if kind.is_pointer and routine.is_fortran else kind).kind == "integer"
                     )
+                elif mine and mine.symbol and mine.type.kind == "integer" and routine.is_fortran:
+                    named = body.scope.spell(address_of(mine), size=mine.type.bytes)
+                    is_known, name = bool(named) and name not in changed, named.text if named else name
+                    theirs = None
                 elif mine or theirs:
                     is_known = bool(
                         mine

@@ -54,11 +54,12 @@ class Scratch:
 
 @dataclass(eq=False)
 class Pool:
-    """The memory for an automatic array of a called function."""
+    """The memory for an automatic array of a called function, or of the loop's own."""
 
     word: str
     element: Type
     lengths: list[tuple[str, ...]]  # the extents with which each chain of calls makes it
+    rewrites: list[tuple[Tokens, str]] = field(default_factory=list)  # in the loop itself
 
 
 @dataclass
@@ -147,6 +148,7 @@ class Handle:
     is_read: bool = True
     mentions: list[Tokens] = field(default_factory=list)  # if it needs a plain name of its own
     link: Link | None = None  # if the kernel reads its address from other data
+    is_looked_up: bool = False  # as the program runs, by a library call that knows its extent
 
 
 @dataclass

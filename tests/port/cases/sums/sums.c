@@ -30,6 +30,10 @@ int main(int count, char **given) {
             }
         }
     printf("%g %g %g %d %g %d %d\n", creal(z), cimag(z), least, at, most, row, column);
+    double precise = 0;
+    for (int i = 0; i < n; i++) // stays: more than 8 bytes
+        precise += (double)(a[i] / 3.0L);
+    printf("%g\n", precise);
     int k = 4;
     for (int i = 1; i < n - 300 * (more == 2); i++) { // ported
         b[k] = a[i];
