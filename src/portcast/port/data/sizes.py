@@ -7,6 +7,7 @@ from portcast.port.facts.code import Node
 from portcast.port.facts.types import Type
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.escapes import is_of_one_call
 from portcast.port.flow.formulas import Atom, Formula, Path, Root
 from portcast.port.flow.lengths import Lengths
 from portcast.port.flow.scope import Scope
@@ -25,6 +26,19 @@ def length_of(scope: Scope, path: Path, element: Type) -> str | None:
         if objects := {one.object for one in targets_in(code, copy, path) if one.object.is_data}:
             numbers = code.shared(_Numbers, scope.listing, scope.statement, copy)
             found |= {numbers.length(one, element, path) for one in objects}
+    return found.pop() if len(found) == 1 else None
+
+
+def text_of(scope: Scope, number: Formula) -> str | None:
+    """Of a formula that holds throughout the run."""
+    if number.constant is not None:
+        return str(number.constant)
+    code = scope.listing.code
+    copies = code.pointers.copies[scope.function]
+    found = {
+        code.shared(_Numbers, scope.listing, scope.statement, copy).text(number)
+        for copy in (copies if len(copies) <= _MOST_COPIES else ())
+    }
     return found.pop() if len(found) == 1 else None
 
 
@@ -77,8 +91,8 @@ class _Numbers:
         ):
             return None
         if (count := size.divided(element.bytes)) is not None:
-            return self._text(count)
-        text = self._text(size)
+            return self.text(count)
+        text = self.text(size)
         return f"({text}) / sizeof({element.name})" if text and element.name else None
 
     def _is_of_this_call(self, atom: Atom, made: Object, path: Path) -> bool:
@@ -94,6 +108,8 @@ class _Numbers:
         if parts is not None:
             return all(self._lengths.lasts(one) or self._is_of_this_call(one, made, path) for one in parts)
         copy, node, *_ = atom.key
+        if made.owner is self._copy and copy in above[1:] and is_of_one_call(self._code, made):
+            return True  # a caller's values stay as they are during a call
         is_local = not (path.root.variable and path.root.variable.symbol) and (
             isinstance(path.root.key, Node) or copy is not self._copy or path.root.kind == "variable"
         )
@@ -104,7 +120,7 @@ class _Numbers:
             and not (node.position >= 0 and copy.function.graph.cycle(node.position))
         )
 
-    def _text(self, formula: Formula) -> str | None:
+    def text(self, formula: Formula) -> str | None:
         if formula in self._names:
             return self._names[formula]
         for value, name in self._names.items():  # such as `3 * cells`, or `cells + 1`
@@ -141,7 +157,7 @@ class _Numbers:
         if (
             atom.kind == "operation"
             and atom.key[0] == "trunc_div"
-            and all(parts := [self._text(one) for one in atom.key[1:]])
+            and all(parts := [self.text(one) for one in atom.key[1:]])
         ):
             return "(({}) / ({}))".format(*parts)
         return None
