@@ -8,7 +8,7 @@ from portcast.port.data.arrays import Array
 from portcast.port.data.blocks import Block
 from portcast.port.data.marks import Marks, Span
 from portcast.port.data.prices import SELDOM, Prices
-from portcast.port.data.rows import rows_of
+from portcast.port.data.rows import held_rows
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow.code import Listing
 from portcast.port.flow.stretch import stretch_of
@@ -181,14 +181,14 @@ class Holder:
             return None
         names = marks.names(listing, span)
         if self._has_rows:
-            arrays = None if self._is_lasting else rows_of(names, self._block)
+            arrays = None if self._is_lasting else held_rows(names, self._block)
         else:
             uses = self._uses.of_events(listing, span, names.events, events)
             may_be_part = not self._is_lasting and self._block not in self._memory.undivided
             arrays = names.cover(uses, self._block, may_be_part)
             if arrays and any(one.is_smaller_than(self._block) for one in arrays):
                 arrays = names.by_object(self._block, any(one.is_sure for one in uses))
-        if arrays and self._block in self._memory.attached and any(one.start != "0" for one in arrays):
+        if arrays and self._block in self._memory.attached and not all(one.has_the_first for one in arrays):
             return None  # a pointer is attached by its first element
         if not arrays or (self._is_lasting and not all(map(_can_last, arrays))):
             return None

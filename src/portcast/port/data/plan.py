@@ -21,7 +21,7 @@ from portcast.port.flow.copies import Object
 from portcast.port.flow.order import Moment
 from portcast.port.flow.stretch import stretch_of
 from portcast.port.flow.tables import POINTER_BYTES, place_of
-from portcast.port.kernel.chains import is_linked
+from portcast.port.kernel.chains import is_linked, moved_tables
 from portcast.port.kernel.kernel import Handle, Kernel
 from portcast.port.kernel.threads import Removed
 from portcast.port.observed import Observed
@@ -114,6 +114,9 @@ class _Planner:
                     "and GCC's OpenACC cannot attach that",
                     "Pass its size as an argument, or use `--model openmp`.",
                 )
+            if handle in moved_tables(kernel) and not self._result.extents[handle]:
+                said = f"a macro or a callee uses the table `{handle.named.text}`, whose length is not known"
+                self._result.refused[kernel] = RefusalError(said, "Use `--memory unified`.")
             for block in self._memory.of(handle.cells):
                 self._handles[block].append((kernel, handle))
 
@@ -230,6 +233,8 @@ class _Planner:
     def _choose(self, block: Block) -> _Choice:
         if block in self._memory.declared:
             return self._declared(block)
+        if block in self._memory.carried:
+            return _Choice(Placing(), frozenset(), 0)
         everywhere = Placing(unheld=frozenset(kernel for kernel, _ in self._handles[block]))
         best = _Choice(
             everywhere, frozenset(), self._at_launches(block, everywhere), self._is_repeated(everywhere)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from portcast.advice.coherence import DEVICE, HOST, Copy
 from portcast.port.data.plan import Plan, Region
 from portcast.port.data.prices import WORD_BYTES, Prices
+from portcast.port.kernel.chains import moved_tables
 from portcast.port.kernel.kernel import Kernel
 from portcast.port.observed import Observed
 
@@ -24,9 +25,13 @@ def result_copies(kernel: Kernel, observed: Observed) -> Iterator[Copy]:
 
 
 def _of_tables(region: Region, prices: Prices) -> Iterator[Copy]:
-    """A pointer crosses as it is attached, and again as it is detached."""
+    """A pointer crosses as it is attached, and again as it is detached. In Fortran two descriptors do so."""
     rows = {one for array in region.arrays for one in array.chain if one.table}
-    if count := 2 * region.runs * sum((1 + one.has_end) * prices.pieces(one) for one in rows):
+    results = {it.text: prices.pieces(one) for one in rows if one.table for it in one.table.results}
+    if count := region.runs * sum(results.values()):
+        yield Copy(HOST, count, count * WORD_BYTES, region.listing.where(region.span[0]))
+    pointers = ((1 + (one.has_end or bool(one.named.descriptor))) * prices.pieces(one) for one in rows)
+    if count := 2 * region.runs * sum(pointers):
         yield Copy(DEVICE, count, count * WORD_BYTES, region.listing.where(region.span[0]))
 
 
@@ -59,6 +64,14 @@ def array_copies(plan: Plan, kernels: Sequence[Kernel]) -> Iterator[Copy]:
         links = [one.link for one in kernel.handles if one.link and one.link.kind == "member"]
         if count := 2 * sum(1 + one.has_end for one in links) * prices.runs(kernel.listing, kernel.statement):
             yield Copy(DEVICE, count, count * WORD_BYTES, kernel.listing.where(kernel.statement))
+        for table in (plan.extents[one] for one in moved_tables(kernel)):
+            count = 2 * prices.runs(kernel.listing, kernel.statement)
+            yield Copy(
+                DEVICE,
+                count,
+                count * prices.of_array(table) if table else 0,
+                kernel.listing.where(kernel.statement),
+            )
         runs = prices.runs(kernel.listing, kernel.statement) * max(
             1, sum(one.level != "lanes" for one in kernel.launches)
         )

@@ -15,6 +15,7 @@ from portcast.port.edits.directives import Ways
 from portcast.port.edits.editor import Editor, Editors, Layer
 from portcast.port.edits.links import rows_lines
 from portcast.port.edits.locals import Locals, type_name
+from portcast.port.edits.pins import write_pins
 from portcast.port.flow.code import Listing
 from portcast.port.patch import Model
 
@@ -22,6 +23,7 @@ from portcast.port.patch import Model
 def write_data(editors: Editors, plan: Plan, model: Model) -> None:
     for source, directive in plan.removed:
         editors[source].remove(directive)
+    write_pins(editors, plan)
     places = defaultdict[tuple[Listing, Span, str], list[Array]](list)
     for one in plan.updates:
         for way in ["fetch"] * one.fetches + ["send"] * one.sends + ["release"] * one.releases:

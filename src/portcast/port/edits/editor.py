@@ -198,6 +198,10 @@ class Editor:
         )
 
     def include(self, header: str, listing: Listing) -> None:
+        if f"<{header}>" not in self.source.text:
+            self.after_an_include(listing, [f"#include <{header}>"])
+
+    def after_an_include(self, listing: Listing, lines: Sequence[str]) -> None:
         """After the file's first `#include` outside any `#if`, which may set feature macros."""
         depth, line = 0, 1
         for number, text in enumerate(self.source.lines[: self.source.line_of(listing.root)], 1):
@@ -209,8 +213,7 @@ class Editor:
             ):
                 line = number + 1
                 break
-        if f"<{header}>" not in self.source.text:
-            self.before_line(line, [f"#include <{header}>"], (Order.CLOSING, -9))
+        self.before_line(line, lines, (Order.CLOSING, -9))
 
     def make_room(self, statement: Statement) -> None:
         """For more statements beside it."""

@@ -53,7 +53,7 @@ class KernelWriter:
             pointer = self._locals.new_name(name, "address")
             self._locals.declare([f"auto *{pointer} = &{name};"])
             self._rename(mentions, f"(*{pointer})")
-        write_links(self._locals, kernel, self._model, self._copied)
+        write_links(self._locals, kernel, self._model, self._copied, self._plan.extents if self._plan else {})
         self._index_ranges()
         for statement, is_store in {
             k: v for one in kernel.launches for k, v in one.roles.atomics.items()
@@ -139,7 +139,7 @@ class KernelWriter:
                         self._editor.replace([tokens[closing(tokens, opening)]], "]")
                     self._editor.replace(one, f"(*{name})" if is_struct else name)
             self._names[handle] = name
-            if not plan:
+            if not plan or (handle.link and handle.link.kind == "table"):
                 continue
             extent = plan.extents[handle]
             if extent and (handle in plan.unheld or self._is_needed(handle, extent.start)):

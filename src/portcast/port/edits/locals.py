@@ -98,7 +98,8 @@ class Locals:
         text, element = named.text, named.type if named.is_pointer else named.type.target
         is_constant = element.is_constant and self._language == "c" and bool(element.name)
         kind = "const " * is_constant + type_name(element, self._language, f"{text}[0]")
-        return f"{kind} *{name} = {text[1:-1] if text.startswith('(&') else text};"
+        text = text[1:-1] if text.startswith("(&") else text
+        return f"{kind} *{name} = {f'{named.guard} ? {text} : 0' if named.guard else text};"
 
     def value(self, text: str, kind: Type, ending: str = "value", word: str = "") -> str:
         if f"({text})" not in self._names:
@@ -156,7 +157,8 @@ class Locals:
             )
         if length == MEASURED:
             self.editor.include("malloc.h", self._listing)
-            length = f"malloc_usable_size((void *){name}) / sizeof *{name}"
+            start = name if array.start == "0" else f"({name} + ({name} != 0) * ({array.start}))"
+            length = f"malloc_usable_size((void *){start}) / sizeof *{name}"
         elif length and array.may_be_absent:  # Clang crashes on `?:` here
             length = f"({name} != 0) * {length if length.isidentifier() else f'({length})'}"
         return f"{name}[{array.start}:{length}]" if length else name

@@ -3,6 +3,7 @@
 from portcast.port.edits import directives
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.edits.locals import Locals
+from portcast.port.edits.targets import name_the_target
 from portcast.port.facts.types import Type
 from portcast.port.kernel.kernel import StructSum, Sum
 from portcast.port.patch import Model
@@ -127,6 +128,7 @@ def write_atomic(editor: Editor, model: Model, statement: Statement, is_store: b
     ):
         raise RefusalError(f"the update at {where} must be atomic, and is not a statement of its own")
     if len(sides) == 2 and not is_store:
+        name_the_target(editor, statement, *sides)
         target, rest = sides[0], sides[1][len(sides[0]) :]
         is_first = words(sides[1][: len(target)]) == words(target) and len(rest) > 1
         is_bound = source.form != "c" and sides[1][0].text in ("min", "max", "iand", "ior", "ieor")

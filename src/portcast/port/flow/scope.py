@@ -28,6 +28,7 @@ class Named(NamedTuple):
     descriptor: Type | None = None  # of a Fortran array that has one
     is_shared_storage: bool = False  # it is in a common block, or in the frame of a host procedure
     is_view: bool = False  # its container may hold only a part of an array, as a span does
+    guard: str = ""  # unless this holds, the text follows a null pointer
 
 
 class Scope:

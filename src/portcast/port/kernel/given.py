@@ -168,7 +168,7 @@ class Giver:
         is_indirect = kind.kind == "pointer" or kind.is_allocatable
         element = kind.target.innermost if is_indirect else kind.innermost
         is_plain = element.is_number or (
-            not routine.is_fortran and is_indirect and not element.pointer_offsets
+            not routine.is_fortran and is_indirect and (element.is_pointer or not element.pointer_offsets)
         )
         if not is_plain or (routine.is_fortran and kind.kind == "pointer"):
             raise RefusalError(f"{said}, which is not plain data", remedy)
