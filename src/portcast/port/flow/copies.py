@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from portcast.port.facts.code import Event, Function, Node
 from portcast.port.facts.program import Linker
-from portcast.port.facts.types import Variable
+from portcast.port.facts.types import Type, Variable
 
 # The most events that a function may have, with those of its copied callees, and still be copied. The largest
 # limit is taken with which all copies together stay within the budget.
@@ -28,6 +28,7 @@ class Object:
     owner: "Copy | None" = None  # that declares or allocates it
     event: Event | None = None  # that allocates it
     function: Function | None = None
+    type: Type | None = field(default=None, repr=False)  # of its elements, if a container allocates it
     pointers: dict[int, set["Target"]] = field(default_factory=dict, repr=False)  # that it holds, by offset
     readers: set["Copy"] = field(default_factory=set, repr=False)
     offsets: set[int] = field(default_factory=set, repr=False)

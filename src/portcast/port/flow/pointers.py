@@ -12,6 +12,8 @@ from portcast.port.facts.types import Type, Variable
 from portcast.port.flow import library
 from portcast.port.flow.copies import NOWHERE, Copy, Object, Target, Targets, copied_functions
 
+_NODES = ("_Rb_tree_node", "_List_node")
+_VIEWS = ("complex", "array", "pair")
 _MOST_OFFSETS = 4096  # in one object; a pointer that walks on for ever then starts again
 _SAME = ("named", "phi", "cond", "paren", "min", "max", "bit_and", "view_convert")
 
@@ -169,7 +171,7 @@ class Pointers:
     @staticmethod
     def _member(target: Target, offset: int) -> Target:
         one, at, has_moved = target
-        if not offset or not one.is_data:
+        if not offset or one.kind not in ("variable", "heap"):  # a library's memory is all one
             return target
         if len(one.offsets) < _MOST_OFFSETS:
             one.offsets.add(at + offset)
@@ -211,7 +213,9 @@ class Pointers:
     def _made_by(self, copy: Copy, call: Event) -> Object:
         if call not in copy.objects:
             kind = "heap" if library.size_arguments(call) else "outside"
-            copy.objects[call] = self._object(kind, owner=copy, event=call)
+            copy.objects[call] = self._object(
+                kind, owner=copy, event=call, type=_type_made(copy.function, call)
+            )
         return copy.objects[call]
 
     def _inside(self, call: Event) -> Object:
@@ -305,16 +309,41 @@ class Pointers:
 
 
 def _may_be(target: Target, record: Type, offset: int) -> bool:
-    """Unions and shared code bring a pointer to variables that it never leads to.
+    """Unions and shared code bring a pointer to objects that it never leads to.
 
-    C++'s library puns no types.
+    C++'s library puns no types, but it casts the head of a container to a node, which only allocators make.
     """
-    variable = target.object.variable
-    if not variable or variable.is_common or not variable.type.bytes:
-        return True
-    return target.offset + offset < variable.type.bytes and (
-        not record.is_library or variable.type.may_hold(record.tag, target.offset)
+    one, variable = target.object, target.object.variable
+    kind = variable.type if variable and not variable.is_common else one.type
+    is_allocators = one.kind == "outside" or (one.owner and one.owner.function.name == "allocate")
+    if record.tag in _NODES and not is_allocators:
+        return False
+    if one.type and one.type.kind != "array" and (not record.is_library or record.tag in _VIEWS):
+        return True  # programs do take an array of numbers for one of points
+    if kind and kind.kind == "array" and not kind.bytes and kind.target.is_pointer:
+        return not record.is_library  # such as the table of a class's virtual methods
+    if not kind or not kind.bytes:
+        return not (kind and kind.kind == "record")  # a library's handle has no members
+    return target.offset + offset < kind.bytes and (
+        not record.is_library or kind.may_hold(record.tag, target.offset)
     )
+
+
+def _type_made(function: Function, call: Event) -> Type | None:
+    """By `new`: one object's bytes, or an array's elements unless those are raw bytes."""
+    if call.symbol not in ("_Znwm", "_Znam"):
+        return None
+    if call.symbol == "_Znwm" and (size := call.call.arguments[0]).operation == "int":
+        return Type("array", bytes=size.detail, element=Type("integer", bytes=1))
+    if function.is_library and function.name == "allocate":
+        kinds = [one.value.type for one in function.events if one.kind == "return"]
+    else:
+        kinds = [
+            one.type
+            for one in function.events
+            if one.kind in ("set", "write") and one.value.plain is call.value
+        ]
+    return next((one.target for one in kinds if one.target.bytes > 1), None)
 
 
 def _parts(function: Function) -> tuple[list[Node], list[Event], list[Node]]:

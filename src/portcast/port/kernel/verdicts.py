@@ -71,6 +71,7 @@ class Verdict:
         }
         # An iteration may read what these held before the loop, which a private copy would lose.
         self.doubted = {one.name for one in self._all("first_private") if not one.only_kept}
+        self.doubted |= {re.split("[.%]", one)[0] for one in self.doubted}
         self.doubted -= self.declared - self.starting
         self.private_arrays = {
             stem(one.name) for one in self._all("private", "last_value") if one.is_array
