@@ -10,6 +10,7 @@ from itertools import accumulate, groupby, starmap
 from typing import Literal
 
 from portcast.port.source.files import Source, split_lines
+from portcast.port.source.fortran_lines import FREE_COLUMNS, breaks
 
 Model = Literal["openmp", "openacc"]
 Style = Literal[
@@ -72,6 +73,7 @@ class Draft(Source):
             self._pieces.append((size, done, edit.start - done))
             done, size = edit.end, size + edit.start - done + len(edit.new)
         self.text = "".join(pieces)
+        self._earlier: Draft | None = None
         self.lines = split_lines(self.text.encode("latin-1"))
         self.starts = [0, *accumulate(map(len, self.lines))]
         # For each new line: its old number if it stays, and the old offset at which it starts or went in.
@@ -84,8 +86,27 @@ class Draft(Source):
         return piece[1 - side] + min(offset - piece[side], piece[2])
 
     def moved(self, offset: int) -> int:
-        """Where the character at this old offset is now."""
-        return self._across(offset, 1)
+        """Where the character at this offset of the user's file is now."""
+        return self._across(self._earlier.moved(offset) if self._earlier else offset, 1)
+
+    def edited(self, edits: Sequence[Edit]) -> "Draft":
+        """Its lines are still traced to the user's file."""
+        later = Draft(self, edits)
+        later._earlier = self
+        later.kept = {line: self.kept[old] for line, old in later.kept.items() if old in self.kept}
+        later.origins = [self.origins[self.line_at(one) - 1] for one in later.origins]
+        return later
+
+
+def _line_breaks(source: Source, draft: Draft) -> Iterator[Edit]:
+    """New names may take a line of Fortran past its margin. In free form, the user's own may widen that."""
+    longest = max((len(one.partition("!")[0].rstrip()) for one in source.lines), default=0)
+    width = source.written_in.columns if source.form == "fixed" else max(FREE_COLUMNS, longest)
+    ending = (" &" if source.form == "free" else "") + source.newline
+    for number, line in enumerate(draft.lines if source.form != "c" else (), 1):
+        for at, start in breaks(line.rstrip("\r\n"), source.form, width) if number not in draft.kept else ():
+            offset = draft.starts[number - 1] + at
+            yield Edit(draft, offset, offset, ending + start)
 
 
 def _diff_lines(source: Source, draft: Draft) -> Iterator[bytes]:
@@ -124,11 +145,10 @@ def make_patch(
     new = {name: text.encode() for name, text in (added or {}).items()}
     files: dict[Source, Draft] = {}
     for source, some in groupby(_in_order(edits), lambda one: one.source):
-        files[source] = first = Draft(source, list(some))
-        if again:
-            files[source] = second = Draft(first, _in_order(again(first)))
-            second.kept = {line: first.kept[old] for line, old in second.kept.items() if old in first.kept}
-            second.origins = [first.origins[first.line_at(one) - 1] for one in second.origins]
+        draft = Draft(source, list(some))
+        if more := list(_line_breaks(source, draft)):
+            draft = draft.edited(more)
+        files[source] = draft.edited(_in_order(again(draft))) if again else draft
     return Patch(
         model=model,
         diff=b"".join(line for source, draft in files.items() for line in _diff_lines(source, draft))

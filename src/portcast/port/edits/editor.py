@@ -310,6 +310,16 @@ class Editor:
     ) -> None:
         self.edits.append(insert(self.source, line, lines, order))
 
+    def _without_card_numbers(self) -> Iterator[Edit]:
+        """A rewrite would shift them, and they would become code."""
+        source = self.source
+        for line in {source.line_at(end - 1) for _, end in self._rewrites if source.form == "fixed"}:
+            first, text = source.starts[line - 1], source.lines[line - 1].rstrip("\r\n")
+            start, end = first + source.written_in.columns, first + len(text)
+            is_free = not any(one < end and start < other for one, other in self._rewrites)
+            if start < end and is_free and "\t" not in text[:6]:
+                yield Edit(source, start, end, "")
+
     def finish(self) -> Iterator[Edit]:
         source = self.source
         yield from self.edits
@@ -318,6 +328,7 @@ class Editor:
             Edit(source, *span, new, (Order.CLOSING, -2) if span[0] == span[1] else (Order.REWRITE,))
             for span, new in self._rewrites.items()
         )
+        yield from self._without_card_numbers()
         for one in self._removed:
             yield Edit(source, source.starts[one.first_line - 1], source.starts[one.last_line], "")
 

@@ -25,7 +25,7 @@ from portcast.port.kernel.expansions import range_parts
 from portcast.port.kernel.kernel import Handle, Kernel, Launch, Pool, Scratch
 from portcast.port.patch import Model
 from portcast.port.refusal import RefusalError
-from portcast.port.source.statements import Statement, Tokens, closing
+from portcast.port.source.statements import Statement, Tokens, closing, occurrences
 
 
 class KernelWriter:
@@ -42,11 +42,13 @@ class KernelWriter:
         self._copied: dict[str, Ways] = {}
         self._items: dict[Handle, str] = {}
         self._names: dict[Handle, str] = {}
+        self._private: dict[str, str] = {}  # new names for members of common blocks
         self._handles = [one for one in kernel.handles if not one.link or one.link.kind != "rows"]
 
     def write(self) -> None:
         kernel, editor = self._kernel, self._editor
         self._name_handles()
+        self._name_common_scratch()
         for value in sorted(kernel.values, key=lambda one: len(one.text)):
             self._rename(value.mentions, self._locals.value(value.text, value.type, word=value.word))
         for name, mentions in kernel.pointed.items():
@@ -92,7 +94,7 @@ class KernelWriter:
                 text = whole = (
                     self._names[one]
                     if isinstance(one, Handle)
-                    else one
+                    else self._private.get(one, one)
                     if isinstance(one, str)
                     else own.value(one.text, one.type)
                 )
@@ -123,6 +125,21 @@ class KernelWriter:
     def _rename(self, mentions: Sequence[Tokens], name: str) -> None:
         for one in mentions:
             self._editor.replace(one, name)
+
+    def _name_common_scratch(self) -> None:
+        """In a nested construct, gfortran would go back to the block's own copy of a private member."""
+        kernel, function = self._kernel, self._listing.function
+        members = {it.name: it.type for one in function.variables if one.is_common for it in one.type.members}
+        if len(kernel.launches) < 2 or self._statement.names & self._listing.code.macros:
+            return
+        counters = {name for one in kernel.launches for name in nests.counters(one, self._listing)}
+        private = {name for one in kernel.launches for name in one.roles.private} - counters
+        for name in sorted(private & members.keys()):
+            kind, ranks = members[name], range(1, members[name].rank + 1)
+            shape = ", ".join(f"lbound({name}, {at}):ubound({name}, {at})" for at in ranks)
+            declared = type_name(kind.innermost, "fortran", name) + (f", dimension({shape})" if shape else "")
+            self._private[name] = self._locals.variable(self._locals.new_name(name, "own"), declared)
+            self._rename(list(occurrences(self._statement.tokens, name, True)), self._private[name])
 
     def _name_handles(self) -> None:
         plan, tokens = self._plan, [token for one in self._kernel.span for token in one.tokens]
@@ -212,7 +229,8 @@ class KernelWriter:
         is_lanes = launch.level == "lanes"
         own = Locals(editor, self._listing, launch.loops[:1], self._locals) if is_lanes else self._locals
         clauses = Clauses(launch.level, private=[*roles.private, *(one.text for one in roles.restored)])
-        clauses.private = [one for one in clauses.private if one not in nests.counters(launch, self._listing)]
+        counters = nests.counters(launch, self._listing)
+        clauses.private = [self._private.get(one, one) for one in clauses.private if one not in counters]
         clauses.reductions = {
             name: symbol_of(name, *pair, self._form) for name, pair in roles.reductions.items()
         }

@@ -137,8 +137,10 @@ class PoolWriter:
         if isinstance(pool, Scratch):
             text, rank = pool.named.text, (pool.named.descriptor or pool.named.type).rank
             bounds = [f"lbound({text}, {at}):ubound({text}, {at})" for at in range(1, rank + 1)]
-        # ifx crashes on an allocatable of a `block` in a data region.
-        own.variable(name, f"{pool.element.name}, pointer, contiguous, dimension({':, ' * len(bounds)}:)")
+        # ifx crashes on an allocatable of a `block` in a data region, and gfortran 12 takes no element of a
+        # pointer for an array dummy.
+        kind = "allocatable" if self._hands_on_elements(pool) else "pointer, contiguous"
+        own.variable(name, f"{pool.element.name}, {kind}, dimension({':, ' * len(bounds)}:)")
         own.last.insert(0, f"deallocate ({name})")
         own.first.append(f"allocate ({name}({', '.join(bounds)}, {slots}))")
         if isinstance(pool, Scratch) and (is_there := _is_there(pool)):
@@ -154,6 +156,14 @@ class PoolWriter:
                 it for it in kernel.statement.walk() if it.head[0].start <= one[0].start < it.head[-1].end
             ]
         return name
+
+    def _hands_on_elements(self, pool: Pool | Scratch) -> bool:
+        listing, tokens = self._kernel.listing, self._kernel.statement.tokens
+        calls = (one for one in listing.events(self._kernel.statement) if one.kind == "call")
+        own = (one for one in calls if listing.code.pointers.callees(listing.function, one))
+        heads = {token for one in own for token in listing.statement_of[one.position].head}
+        mentions = pool.mentions if isinstance(pool, Scratch) else ()
+        return any(one[0] in heads and tokens[tokens.index(one[-1]) + 1].text == "(" for one in mentions)
 
     def _write_batches(self, loop: Statement, done: str, rows: str, count: str) -> None:
         own, editor, ordinals = self._own, self._editor, self._ordinals

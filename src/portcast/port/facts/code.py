@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -108,6 +109,16 @@ def _mark_rebinding(events: Sequence[Event]) -> None:
         )
         if is_in_descriptor(event.address) and not is_temporary:
             event.kind = "rebind"
+
+
+def _place_common_reads(events: Sequence[Event]) -> None:
+    """gfortran places the read of a number in a common block at its declaration."""
+    for event, following in reversed(list(pairwise(events))):
+        block = (
+            event.address.inputs[0] if event.kind == "read" and event.address.operation == "member" else None
+        )
+        if block and block.operation == "variable" and block.detail.is_common and following.place.line:
+            event.place = following.place
 
 
 class Unit:
@@ -250,6 +261,7 @@ class Function:
         body.starts.append(len(body.events))
         if self.is_fortran:
             _mark_rebinding(body.events)
+            _place_common_reads(body.events)
         for node in nodes:
             if node.operation == "phi":
                 node.position = body.starts[node.detail]

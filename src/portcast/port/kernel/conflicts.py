@@ -58,11 +58,7 @@ class Conflicts:
         self._counter = control.counter if control else ""
         self._arrays: dict[Path, list[Access]] = defaultdict(list)
         for one in body.shared:
-            is_own = (
-                one.path in roles.own
-                or one.path.array in roles.own
-                or (Path(one.path.root) in roles.own and not any(one.path.loads()))
-            )
+            is_own = roles.owns(one.path) or one.path.array in roles.own
             if not is_own and not any(one.path.pointer == it.path for it in roles.scratch):
                 self._arrays[one.path.array].append(one)
         written = {path: some for path, some in self._arrays.items() if any(one.writes for one in some)}

@@ -16,7 +16,7 @@ from portcast.port.kernel.body import Access, Body
 from portcast.port.kernel.chains import Chains, is_linked
 from portcast.port.kernel.copies import copied_arrays
 from portcast.port.kernel.expansions import range_parts, ranged_elements
-from portcast.port.kernel.kernel import Handle, Kernel, Value
+from portcast.port.kernel.kernel import Handle, Kernel, Value, is_among
 from portcast.port.kernel.roles import mentions_of
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens
@@ -67,10 +67,8 @@ class Handles:
         kernel.handles, kernel.values = list(self._handles.values()), list(self._values.values())
 
     def _is_own(self, path: Path) -> bool:
-        return path in self._own or (
-            not any(path.loads())
-            and (path.array in self._own or (Path(path.root) in self._own and path.root.kind == "variable"))
-        )
+        is_whole = path.root.kind == "variable" or path in self._own or path.array in self._own
+        return is_whole and is_among(path, self._own)
 
     def _used(self) -> list[Access]:
         """What the device itself reads and writes of the data from outside."""

@@ -1,6 +1,7 @@
 """The description of a kernel. It is the same for C, C++ and Fortran, and for both models."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -112,6 +113,16 @@ class Roles:
     atomics: dict[Statement, bool] = field(default_factory=dict)  # true for a plain store
     called_atomics: dict[Statement, Listing] = field(default_factory=dict)  # updates in its callees
     own: set[Path] = field(default_factory=set)  # the addresses of all those that are not shared
+
+    def owns(self, path: Path) -> bool:
+        return is_among(path, self.own)
+
+
+def is_among(path: Path, own: Container[Path]) -> bool:
+    """Or inside one of these. The first member of a common block has the address of the whole."""
+    variable = path.root.variable
+    is_inside = path.array in own or (Path(path.root) in own and not (variable and variable.is_common))
+    return path in own or (is_inside and not any(path.loads()))
 
 
 @dataclass

@@ -119,11 +119,7 @@ class RoleFinder:
 
     def _check_repeatable(self) -> None:
         body, roles = self._body, self.roles
-        is_own = (
-            one.path in roles.own or (Path(one.path.root) in roles.own and not any(one.path.loads()))
-            for one in body.shared
-            if one.writes
-        )
+        is_own = (roles.owns(one.path) for one in body.shared if one.writes)
         operators = {one for one, _ in roles.reductions.values()} | {one.operator for one in roles.sums}
         if not all(is_own) or operators - {"minimum", "maximum"} or roles.struct_sums:
             raise RefusalError(

@@ -1,13 +1,15 @@
 """Splits Fortran in either source form into statements of tokens, without parsing them."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from portcast.port.source.statements import Directive, Token, words
 from portcast.profile.languages import is_fixed_form
 
+FREE_COLUMNS = 132
 _TOKEN = re.compile(
     r"""'[^']*'?|"[^"]*"?|!.*|[a-z_$][\w$]*|\.[a-z]+\.
     |(?:\d+(?:\.(?![a-z]+\.)\d*)?|\.\d+)(?:[edq][+-]?\d+)?(?:_\w+)?|\*\*|//|=>|::|[=/<>]=|\S""",
@@ -126,6 +128,23 @@ def _fixed(line: str, written_in: SourceForm) -> tuple[str, str, bool]:
         label.replace(" ", "").lstrip("0"),
         is_marked,
     )
+
+
+def breaks(line: str, form: str, width: int) -> Iterator[tuple[int, str]]:
+    """Where a line whose code has outgrown this width can go on in another, and what then comes first."""
+    code = (_fixed(line, SourceForm("fixed", len(line) + 6)) if form == "fixed" else _free(line, False))[0]
+    tokens = [] if line.startswith("#") else [one for one in _TOKEN.finditer(code) if one[0][0] != "!"]
+    indent = " " * min(len(code) - len(code.lstrip()) + 2, width // 3)
+    start = "     &" + indent[6:] if form == "fixed" else indent
+    room = width - (2 if form == "free" else 0)
+    shift = 6 - line.index("\t") - 1 if form == "fixed" and "\t" in line[:6] else 0
+    if tokens and tokens[-1].end() + shift <= width:
+        return
+    for before, one in pairwise(tokens):
+        if one.end() + shift > (width if one[0] == "&" else room):
+            at = before.start() if one[0] in "(),&" and before is not tokens[0] else one.start()
+            yield at, start
+            shift = len(start) - at
 
 
 def directives(lines: Iterable[str], written_in: SourceForm, skipped: Container[int]) -> list[Directive]:
