@@ -203,6 +203,12 @@ def test_a_table_that_the_other_input_lacks_is_not_read(name, tmp_path):
     assert_right(tmp_path, build, written.patch.diff, [[], ["9"]])
 
 
+def test_pointer_components_stay_on_the_host_for_ifx(tmp_path):
+    porter = Porter(advisor(), [prepared("pointer_components.f90", tmp_path)[1]], tmp_path, "h100", Wishes())
+    porter.compiler = "intel"  # no device that ships is Intel's
+    assert "ifx would not attach" in porter.port()[0].left[0].reason
+
+
 def test_the_build_stops_if_a_macro_in_an_offset_changes(tmp_path):
     build, profile = prepared("counted_from_one.c", tmp_path)
     subprocess.run(["patch", "-sp1"], input=hottest(tmp_path, profile).patch.diff, cwd=tmp_path, check=True)

@@ -21,6 +21,7 @@ from portcast.port.edits.drafts import kernel_at
 from portcast.port.forecast import forecast_patch
 from portcast.port.forms import LoopForm
 from portcast.port.libraries.support import toolkit_of
+from portcast.port.kernel.chains import is_linked
 from portcast.port.observed import Where, relocated, scaled_lines, where
 from portcast.port.patch import Memory, Model, make_patch
 from portcast.port.refusal import RefusalError
@@ -257,10 +258,21 @@ class Porter:
                 continue
             written = writer.write(self._options)
             dropped = written.refused or _too_slow(costs, plan, written)
+            dropped = dropped or (_lost_by_ifx(written) if self.compiler == "intel" else {})
             if not dropped:
                 written.refused = refused
                 return written
             refused |= dropped
+
+
+def _lost_by_ifx(written: Written) -> dict[Where, RefusalError]:
+    """It attaches the allocatable components of an array's elements, and not the pointers."""
+    return {
+        place: RefusalError(f"ifx would not attach `{one.named.text}`", "Make that component allocatable.")
+        for place, kernels in written.kernels_at.items()
+        for one in (handle for kernel in kernels for handle in kernel.handles)
+        if is_linked(one, "rows") and one.named.descriptor and not one.named.descriptor.is_allocatable
+    }
 
 
 def _too_slow(costs: Costs, plan: Plan, written: Written) -> dict[Where, RefusalError]:
