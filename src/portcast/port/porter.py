@@ -20,8 +20,8 @@ from portcast.port.compilers import choose_compiler
 from portcast.port.edits.drafts import kernel_at
 from portcast.port.forecast import forecast_patch
 from portcast.port.forms import LoopForm
-from portcast.port.libraries.support import toolkit_of
 from portcast.port.kernel.chains import is_linked
+from portcast.port.libraries.support import toolkit_of
 from portcast.port.observed import Where, relocated, scaled_lines, where
 from portcast.port.patch import Memory, Model, make_patch
 from portcast.port.refusal import RefusalError

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from portcast.port.facts.code import Node
 from portcast.port.facts.types import Type
@@ -140,8 +141,17 @@ class _Numbers:
 
     def _shifted(self, atom: Atom) -> Formula:
         """By a variable that differs from it by a constant, as after `n = cells + 2`."""
-        gaps = ((name, (Formula.of(atom) - value).constant) for value, name in self._names.items())
-        return next((Formula.of(Atom("name", name)) + gap for name, gap in gaps if gap), Formula.of(atom))
+        name, gap = self._near.get(atom, ("", 0))
+        return Formula.of(Atom("name", name)) + gap if gap else Formula.of(atom)
+
+    @cached_property
+    def _near(self) -> dict[Atom, tuple[str, int]]:
+        gaps = (
+            (atom, name, (Formula.of(atom) - value).constant)
+            for value, name in reversed(self._names.items())
+            for atom in value.atoms
+        )
+        return {atom: (name, gap) for atom, name, gap in gaps if gap}
 
     def _atom(self, atom: Atom) -> str | None:
         if atom.kind == "name":

@@ -72,7 +72,8 @@ def _site(listing: Listing, call: Event, callee: Checked) -> Statement:
             to <= one and to in blocks for one in blocks for to in listing.function.graph.successors[one]
         )
         is_harmless = call.value.type.kind in ("real", "complex") or is_alone or statement.keyword == "call"
-        if is_once and is_harmless and not call.value.is_pointer:
+        is_followed = call.value.is_pointer and not (is_alone and call.value.type.kind == "pointer")
+        if is_once and is_harmless and not is_followed:
             return statement
     raise RefusalError(
         f"`{routine.name}` may end the program, and its call at {listing.where(statement)} leaves no room to "

@@ -122,9 +122,9 @@ class DeviceCopy:
             checked.every
             and result != ["void"]
             and not is_cpp
-            and not kinds & {"integer", "real", "complex", "logical"}
+            and not kinds & {"integer", "real", "complex", "logical", "pointer"}
         ):
-            raise _refusal(routine, "it returns no number")
+            raise _refusal(routine, "it returns a struct")
         leave = "return" if result == ["void"] else "return {}" if "record" in kinds or is_cpp else "return 0"
         self._write_body(Record(f"*{record.number}", record.banks, False), leave)
         banks = [f"{BANKS[bank][0]} *{name}" for bank, name in record.banks.items()]

@@ -43,8 +43,34 @@ def scratch_of(body: Body, verdict: Verdict) -> Iterator[tuple[Scratch, set[Path
         check_set_first(body, name, mine)
         check_unread_elsewhere(body, name, cells, is_seen_dead=name not in verdict.kept)
         found = Scratch(path, named, element.innermost, _length(body, path, named), _mentions(body, named))
+        _check_slice_reaches(body, found, name)
         given = (body.stretch.path(node) for one in body.events for node in one.nodes if node.is_pointer)
         yield found, {one for one in (*given, *(it.path for it in mine)) if one.pointer == path}
+
+
+def _check_slice_reaches(body: Body, scratch: Scratch, name: str) -> None:
+    """Whoever fetches the pointer by other words than its name would still get the program's own array."""
+    place, starts = (
+        next(reversed(list(scratch.path.loads())), None),
+        [one[0].start for one in scratch.mentions],
+    )
+    is_a_variable = place and not place.steps and place.root.variable
+    for one in (one for one in body.shared if one.path == place and not one.writes):
+        statement, event = body.listing.statement_of[one.event.position], one.event
+        callees = body.code.pointers.callees(body.function, event) if event.kind == "call" else ()
+        is_passed = any(
+            it.pointee.kind == "descriptor" and body.stretch.path(it) == place for it in event.call.arguments
+        )
+        is_named = any(statement.start <= at < statement.end for at in starts)
+        if is_passed or all(it.is_library for it in callees):
+            is_served = is_named or (one.is_own and scratch.named.text.isidentifier())
+        else:
+            is_served = bool(is_a_variable and is_a_variable.symbol)  # the callee's copy is given it
+        if not is_served:
+            raise RefusalError(
+                f"each thread needs a copy of `{name}`, which {body.place(event)} reaches by another way",
+                "Pass it as an argument, or declare it where it is used.",
+            )
 
 
 def large_scratch(body: Body, path: Path, named: Named) -> Scratch | None:

@@ -82,7 +82,7 @@ int main(int count, char **given) {
         fill(n, field + j * n);
         field[j * n] = handed[2] - carry;
     }
-    for (int j = 0; j < rows; j++) // stays: length of `old`
+    for (int j = 0; j < rows; j++) // stays: `old`, whose length
         ragged(n - (j > 99), field + j * n);
     for (int j = 0; j < rows; j++) { // stays: `last` may be read after
         reverse(n, field + j * n, last);
