@@ -156,7 +156,14 @@ def _taken_out(listing: Listing, directives: list[Directive], tokens: Tokens) ->
                 f"it runs with the directive at {listing.source.name}:{one.first_line}, which "
                 "cannot be taken out"
             )
-    if re.search(r"omp_get_thread_num\(\)(?!(==|\.eq\.)0\))", words(tokens)):  # one thread is the first
+    source = listing.source  # the patch's flags switch on the lines under `#if _OPENMP`
+    lines = range(source.line_at(tokens[0].start), source.line_at(tokens[-1].start)) if tokens else ()
+    dormant = "".join(
+        "".join(source.lines[one - 1].lower().split()) for one in lines if one in source.skipped
+    )
+    if re.search(
+        r"omp_get_thread_num\(\)(?!(==|\.eq\.)0\))", words(tokens) + dormant
+    ):  # one thread is the first
         raise RefusalError("it runs inside a parallel region that asks for thread numbers")
     return [(listing.source, one) for one in directives if "atomic" not in one.names[:1]]
 

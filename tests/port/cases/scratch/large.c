@@ -50,6 +50,17 @@ int main(int argc, char **argv) {
         for (int at = 0; at < count * count; at++) // ported
             counts[mine][at % 8] += grid[at] > 0;
     }
+#pragma omp parallel num_threads(4)
+    {
+        int mine = 0;
+#ifdef _OPENMP
+        mine = omp_get_thread_num();
+#endif
+        counts[mine][1] = 0;
+#pragma omp for
+        for (int at = 0; at < count * count; at++) // stays: thread numbers
+            grid[at] += 1;
+    }
     for (int at = 0; at < count * count; at++)
         sum += grid[at] * at + (at < 64 * 8) * counts[at / 8 % 64][at % 8] * (at % 8);
     printf("%.10g\n", sum);
