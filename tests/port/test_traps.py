@@ -121,6 +121,12 @@ def test_a_preprocessed_copy_may_be_mostly_included_text_and_have_another_name(t
     assert_right(tmp_path, build, diff, [[]])
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "nvidia"])
+def test_races_are_followed_in_lanes_whose_limits_come_from_descriptors(tmp_path, compiler):
+    build, runs, profile = case(CASES / "real_codes/assumed_shapes.f90", tmp_path)
+    assert_right(tmp_path, build, ported(tmp_path, profile, compiler=compiler)[1], runs, steps=("races",))
+
+
 def test_a_count_that_no_array_bounds_is_not_collapsed_in_openacc(tmp_path):
     build, runs, profile = case(CASES / "wrong_patches/collapsed_count.c", tmp_path)
     _, diff = ported(tmp_path, profile, model="openacc")

@@ -123,7 +123,9 @@ class Names:
         if not named.is_pointer:
             return (
                 replace(made, is_whole=all(one.object.variable for one in targets))
-                if named.type.bytes and (not named.type.is_library or named.type.tag == "array")
+                if named.type.bytes
+                and named.type.is_mappable
+                and (not named.type.is_library or named.type.tag == "array")
                 else None
             )
         if named.container and named.text.endswith(".data()"):

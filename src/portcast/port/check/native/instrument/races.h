@@ -163,6 +163,8 @@ class Constructs {
             if (shape.forks || shape.shares)
                 accesses.made_private(variable, &first);
         }
+        if (shape.forks && !is_loop) // its body becomes a function, which cannot name those from outside
+            scope.temporaries.clear();
         for (tree variable : is_loop &&shape.forks ? scope.temporaries : std::vector<tree>{})
             accesses.born(variable, &first);
         scope.in_loop |= shape.shares > 0;
