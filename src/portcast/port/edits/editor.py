@@ -185,10 +185,18 @@ class Editor:
             self._brace(first)
         self.several.update([first, last] * (not is_one))
         size = last.end - first.start
+        if before and self.source.form == "c" and not is_one:
+            self._end_label(first)
         if before:
             self._put(self._opening(first, layer), before, (Order.OPENING, -size, layer))
         if after:
             self._put(self._closing(last), after, (Order.CLOSING, size, -layer))
+
+    def _end_label(self, statement: Statement) -> None:
+        """A label must have a statement, and a directive that stands alone is none."""
+        previous = self.source.parsed.tokens[bisect_left(self._starts, statement.start) - 1]
+        if previous.text == ":":
+            self.edits.append(Edit(self.source, previous.end, previous.end, ";", (Order.CLOSING, -1)))
 
     def may_start_a_block(self, statement: Statement) -> bool:
         """Whether a `block` of the user's or of ours may be its first line."""
