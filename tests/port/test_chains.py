@@ -203,6 +203,13 @@ def test_a_table_that_the_other_input_lacks_is_not_read(name, tmp_path):
     assert_right(tmp_path, build, written.patch.diff, [[], ["9"]])
 
 
+def test_rows_that_the_host_changes_at_every_step_are_not_worth_attaching(tmp_path):
+    changes = ["(n < 100 .and. mod(step, 300) == 0)", "(mod(step, 3) == 0)", "do i = 1, 6", "do i = 2, n, 14"]
+    port, diff = ported(tmp_path, prepared("cell_components.f90", tmp_path, changes)[1])
+    assert any("would take longer than all its loops" in one.reason for one in port.left), port
+    assert diff == b""
+
+
 def test_pointer_components_stay_on_the_host_for_ifx(tmp_path):
     porter = Porter(advisor(), [prepared("pointer_components.f90", tmp_path)[1]], tmp_path, "h100", Wishes())
     porter.compiler = "intel"  # no device that ships is Intel's

@@ -1,6 +1,5 @@
 """From a profile to the patch for its advice, and the report on what the patch does and leaves."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from portcast.forecast.mappings import Mapping
 from portcast.port.alternatives import alternatives
 from portcast.port.check.result import DeviceCode
 from portcast.port.compilers import choose_compiler
+from portcast.port.dear import too_dear
 from portcast.port.edits.drafts import kernel_at
 from portcast.port.forecast import forecast_patch
 from portcast.port.forms import LoopForm
@@ -138,7 +138,7 @@ class Porter:
             written, self._options = max(
                 [(written, options), (other, self._options)], key=lambda pair: self._speedup(pair[0])
             )
-        while dear := _too_dear(self._costs, written):
+        while dear := too_dear(self._costs, written):
             options, other = (
                 self._options,
                 self._write(memory, written.refused | dear, frozenset(self._options)),
@@ -257,7 +257,8 @@ class Porter:
                 refused |= dropped
                 continue
             written = writer.write(self._options)
-            dropped = written.refused or _too_slow(costs, plan, written)
+            # A loop may have been refused only for running inside one that is too slow.
+            dropped = _too_slow(costs, plan, written) or written.refused
             dropped = dropped or (_lost_by_ifx(written) if self.compiler == "intel" else {})
             if not dropped:
                 written.refused = refused
@@ -290,31 +291,6 @@ def _too_slow(costs: Costs, plan: Plan, written: Written) -> dict[Where, Refusal
         )
         for place in sorted(places)
     }
-
-
-def _too_dear(costs: Costs, written: Written) -> dict[Where, RefusalError]:
-    """The loops whose copies at each launch take longer than the loops do on the host."""
-    nests, copying, saved = costs.program.tree.nests, Counter[str](), Counter[Where]()
-    for copy in written.copies:
-        copying[copy.where] += costs.link.seconds(copy)  # type: ignore[assignment]
-    for one in written.mappings:
-        saved[where(nests[one])] += costs.program.nest_seconds(one)  # type: ignore[assignment]
-    found = {}
-    for place, kernels in written.kernels_at.items():
-        reasons = {
-            why: handle
-            for kernel in kernels
-            for handle in kernel.handles
-            if written.plan and (why := written.plan.reasons.get(handle))
-        }
-        if reasons and copying[kernels[0].listing.where(kernels[0].statement)] > saved[place]:
-            why, handle = next(iter(reasons.items()))
-            found[place] = RefusalError(
-                "it does not pay with copies at each launch, and "
-                f"`{handle.named.container or handle.named.text}` cannot stay on the device, since {why}",
-                "Use `--memory unified`.",
-            )
-    return found
 
 
 def _mappings(costs: Costs, nest_id: int) -> Iterator[Mapping]:

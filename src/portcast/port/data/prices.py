@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from portcast.advice.coherence import DEVICE, Copy
 from portcast.port.data.arrays import Array
-from portcast.port.data.blocks import Block, Memory
+from portcast.port.data.blocks import Block, Blocks, Memory
 from portcast.port.flow.code import Listing
 from portcast.port.kernel.kernel import Handle, Kernel
 from portcast.port.kernel.verdicts import stem
@@ -63,6 +63,9 @@ class Prices:
                 tables, sorted({self._sizes[one] for one in named[rows] | others}), strict=False
             ):
                 self._tables |= dict.fromkeys(self._memory.of(table.cells), size)
+
+    def blocks_of(self, handle: Handle) -> Blocks:
+        return self._memory.of(handle.cells)
 
     def is_scratch(self, block: Block) -> bool:
         """Whether the profile saw each element written before it was read."""

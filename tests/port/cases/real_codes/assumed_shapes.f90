@@ -5,7 +5,7 @@ contains
   subroutine damp(from, to)
     real(8), intent(in) :: from(:)
     real(8), intent(out) :: to(:)
-    to = sin(from) + cos(from)
+    to = exp(-from) + log(1 + from)
   end subroutine
 end module
 
