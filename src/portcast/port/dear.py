@@ -14,7 +14,7 @@ def too_dear(costs: Costs, written: Written) -> dict[Where, RefusalError]:
 
 
 def _while_held(costs: Costs, written: Written) -> dict[Where, RefusalError]:
-    """All the loops on an array, if its holds and updates cost more than they save together."""
+    """All the loops on an array, if the holds and updates that only they need cost more than they save."""
     plan, nests = written.plan, costs.program.tree.nests
     if not plan or not (prices := plan.prices):
         return {}
@@ -29,7 +29,7 @@ def _while_held(costs: Costs, written: Written) -> dict[Where, RefusalError]:
         for block in array.blocks:
             copying[block] += seconds / len(array.blocks)
             names[block] = array.named.container or array.text
-    users, found = defaultdict[Block, set[Where]](set), {}
+    users, found = defaultdict[Block, set[Where]](set), dict[Where, RefusalError]()
     for place, kernels in written.kernels_at.items():
         for block in (it for one in kernels for handle in one.handles for it in prices.blocks_of(handle)):
             users[block].add(place)
@@ -37,7 +37,8 @@ def _while_held(costs: Costs, written: Written) -> dict[Where, RefusalError]:
         saved = sum(
             costs.program.nest_seconds(one) for one in written.mappings if where(nests[one]) in places
         )
-        if copying[block] > saved:
+        theirs = sum(copying[one] for one, some in users.items() if some <= places)
+        if theirs > saved and copying[block] >= theirs / len(users):
             reason = f"the copies of `{names[block]}` would take longer than all its loops do on the host"
             tops = (nests[one] for one in written.mappings if where(nests[one]) in places)
             inside = {where(one) for top in tops for one in costs.program.tree.within(top)}
