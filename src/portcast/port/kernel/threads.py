@@ -41,8 +41,8 @@ def constructs_around(listing: Listing, statement: Statement) -> list[Directive]
     ]
     opened: list[Directive] = []
     for one in source.region_around(statement) if source.form != "c" else ():
-        if one.is_half_of_a_pair and one.first_line < source.line_of(statement):
-            opened = opened[:-1] if one.is_end else [*opened, one]
+        if one.first_line < source.line_of(statement):
+            opened = source.opened_after(opened, one)
     return [one for one in (*found, *opened) if "data" not in one.names]
 
 

@@ -118,14 +118,25 @@ class Source:
     @cached_property
     def regions(self) -> list[list[Directive]]:
         """Fortran's outermost pairs such as `parallel` and `end parallel`, with those between them."""
-        found, opened, every = [], list[int](), self.parsed.directives if self.form != "c" else []
+        found, opened, every = [], list[Directive](), self.parsed.directives if self.form != "c" else []
         for index, one in enumerate(every):
-            if one.is_half_of_a_pair and not one.is_end:
-                opened.append(index)
-            elif one.is_half_of_a_pair and opened:
-                first = opened.pop()
-                found += [every[first : index + 1]] * (not opened)
+            before, opened = opened, self.opened_after(opened, one)
+            if before and not opened:
+                found.append(every[every.index(before[0]) : index + 1])
         return found
+
+    def opened_after(self, opened: list[Directive], one: Directive) -> list[Directive]:
+        """The constructs that are open. Each arm of an `#if` may have its own half of the same pair."""
+        if not one.is_half_of_a_pair:
+            return opened
+        kinds = [it.names[0] for it in opened]
+        if one.is_end:
+            alike = [at for at, kind in enumerate(kinds) if kind == one.names[0]]
+            return opened[: alike[-1]] if alike else opened
+        is_other_arm = kinds[-1:] == one.names[:1] and bool(
+            {one.first_line, opened[-1].first_line} & self.skipped
+        )
+        return opened if is_other_arm else [*opened, one]
 
     def region_around(self, statement: Statement) -> list[Directive]:
         """The directives of the outermost construct that holds it, such as a parallel region."""
