@@ -14,6 +14,8 @@ COMPANIONS = {
     "measure/scheduler.py": ["measure/cancel.sh"],
     "port/check/workspace.py": ["port/check/native/*", "port/check/native/*/*"],
     "port/facts/program.py": ["port/facts/survey/*"],
+    "port/libraries/algebra_code.py": ["port/libraries/device_calls.yaml"],
+    "port/libraries/support.py": ["port/libraries/native/*"],
     "port/remote/kit.py": ["port/remote/runner/*"],
     "profiler/gcc/interception.py": ["profiler/gcc/redirect.c"],
     "profiler/gcc/toolchain.py": ["profiler/gcc/plugin/*", "profiler/runtime/*", "profiler/sampler/*"],

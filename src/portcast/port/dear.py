@@ -8,13 +8,15 @@ from portcast.port.observed import Where, where
 from portcast.port.refusal import RefusalError
 from portcast.port.writer import Written
 
+_FAR_DEARER = 3  # a larger input, or MPI on the device, may still repay copies that cost a little more
+
 
 def too_dear(costs: Costs, written: Written) -> dict[Where, RefusalError]:
     return _at_launches(costs, written) or _while_held(costs, written)
 
 
 def _while_held(costs: Costs, written: Written) -> dict[Where, RefusalError]:
-    """All the loops on an array, if the holds and updates that only they need cost more than they save."""
+    """All the loops on an array, if the holds and updates that only they need cost far more than they save."""
     plan, nests = written.plan, costs.program.tree.nests
     if not plan or not (prices := plan.prices):
         return {}
@@ -38,7 +40,7 @@ def _while_held(costs: Costs, written: Written) -> dict[Where, RefusalError]:
             costs.program.nest_seconds(one) for one in written.mappings if where(nests[one]) in places
         )
         theirs = sum(copying[one] for one, some in users.items() if some <= places)
-        if theirs > saved and copying[block] >= theirs / len(users):
+        if theirs > _FAR_DEARER * saved and copying[block] >= theirs / len(users):
             reason = f"the copies of `{names[block]}` would take longer than all its loops do on the host"
             tops = (nests[one] for one in written.mappings if where(nests[one]) in places)
             inside = {where(one) for top in tops for one in costs.program.tree.within(top)}
