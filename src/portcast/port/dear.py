@@ -16,7 +16,7 @@ def too_dear(costs: Costs, written: Written) -> dict[Where, RefusalError]:
 
 
 def _while_held(costs: Costs, written: Written) -> dict[Where, RefusalError]:
-    """All the loops on an array, if the holds and updates that only they need cost far more than they save."""
+    """All the loops on an array, if the copies that only they need cost far more than they save."""
     plan, nests = written.plan, costs.program.tree.nests
     if not plan or not (prices := plan.prices):
         return {}
