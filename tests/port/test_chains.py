@@ -206,13 +206,17 @@ def test_a_table_that_the_other_input_lacks_is_not_read(name, tmp_path):
 def test_rows_that_the_host_changes_at_every_step_are_not_worth_attaching(tmp_path):
     changes = [
         "(n < 100 .and. mod(step, 300) == 0)",
-        "(mod(step, 10) == 0)",
+        "(step > 0)",
         "do i = 1, 6",
         "do i = 2, n, 14",
     ]
     changes += ["= cells(i)%u(3) + 1", "= cells(2)%u(2) / 2 + 1"]
     port, diff = ported(tmp_path, prepared("cell_components.f90", tmp_path, changes)[1])
-    assert any("would take longer than all its loops" in one.reason for one in port.left), port
+    assert any("would take longer than all its loops" in one.reason for one in port.left), (
+        port.why,
+        port.left,
+        port.forecast,
+    )
     assert diff == b""
 
 
