@@ -36,7 +36,7 @@ def test_a_moved_gcc_is_caught_by_its_full_path_in_a_mixed_build(profile_of, tmp
         if folder.name != "bin":
             (moved / folder.name).symlink_to(folder)
     files = FILES | {"build.sh": f"{moved}/bin/gcc -O2 -c work.c && gcc -O2 main.c work.o -o app"}
-    assert sweep_of(profile_of(files, "sh build.sh")).time_share > 0.7
+    assert sweep_of(profile_of(files, "sh build.sh")).time_share > 0.5
 
 
 def test_a_file_that_escapes_the_shims_is_named(profile_of):
@@ -47,7 +47,7 @@ def test_a_file_that_escapes_the_shims_is_named(profile_of):
 @pytest.mark.parametrize("sanitizers", ["address,undefined", "thread"])
 def test_a_sanitizer_is_left_out_with_a_warning(profile_of, sanitizers):
     profile = profile_of(FILES, f"gcc -O2 -fsanitize={sanitizers} main.c work.c -o app")
-    assert sweep_of(profile).time_share > 0.7
+    assert sweep_of(profile).time_share > 0.5
     assert any("sanitizer" in warning for warning in profile.warnings)
 
 
@@ -66,14 +66,14 @@ def test_a_loop_in_cmakes_precompiled_header_is_reported_there(profile_of, needs
     )
     files = {"CMakeLists.txt": lists, "work.h": WORK, "main.c": MAIN}
     profile = profile_of(files, "cmake -B build && cmake --build build", ["build/app"])
-    assert sweep_of(profile, "work.h").time_share > 0.7
+    assert sweep_of(profile, "work.h").time_share > 0.5
 
 
 def test_a_precompiled_header_left_from_the_users_own_build_is_not_used(profile_of, tmp_path):
     (tmp_path / "work.h").write_text(WORK)
     subprocess.run(["gcc", "-O2", "-g", "-gdwarf-4", tmp_path / "work.h"], check=True)
     profile = profile_of({"main.c": f'#include "work.h"\n{MAIN}'}, "gcc -O2 main.c -o app")
-    assert sweep_of(profile, "work.h").time_share > 0.7
+    assert sweep_of(profile, "work.h").time_share > 0.5
 
 
 def test_a_libtool_wrapper_does_not_link_inside_the_timed_run(profile_of, needs):

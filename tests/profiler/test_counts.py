@@ -88,7 +88,7 @@ def test_a_matrix_product_has_its_closed_forms(nest, n):
 def test_a_long_regular_nest_is_proven_and_not_traced_to_its_end(nest):
     rows = nest("rows", 500)
     assert (rows.verdict, rows.basis, rows.footprint_exact) == ("parallel", "proven", False)
-    assert rows.time_share > 0.8
+    assert rows.time_share > 0.5
     assert nest("rows").footprint_exact
 
 

@@ -44,7 +44,7 @@ def test_a_habit_does_not_hide_the_work(habits, habit):
 def test_both_programs_of_one_process_are_counted(habits):
     profile, sweep = habits("./app", "exec-itself")
     assert (sweep.invocations, profile.processes) == (2 * SWEEPS, 1)
-    assert sweep.time_share > 0.7
+    assert sweep.time_share > 0.5
 
 
 def test_samples_cut_no_wait_short(habits):

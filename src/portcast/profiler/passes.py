@@ -40,6 +40,7 @@ from portcast.running.scratch import Scratch, scratch_for
 TRACED_TIMEOUT_FACTOR = 100
 TRACED_TIME_FACTORS = 4, 15  # of the native run: what is usual, and what is seldom exceeded
 TRACED_STACK_FACTOR = 16  # instrumented functions have larger frames, and are inlined less
+_START_UP_WAIT_SECONDS = 0.05  # on a busy machine, any program may wait this long for its fresh files
 # A program that is partly ported already must not use a GPU while its time on the CPU is taken.
 _ON_HOST = {"OMP_TARGET_OFFLOAD": "disabled", "ACC_DEVICE_TYPE": "host"}
 
@@ -245,7 +246,9 @@ def _serial_seconds(
     waiting_seconds = samples.unqueued_seconds - own_seconds - helper_seconds - stolen_seconds
     # A traced run also waits for the guard at each sample, which cannot be told from its own waits.
     waiting_seconds = 0 if native.is_traced else waiting_seconds - native.held_seconds
-    is_notable = waiting_seconds > caveats.NOTABLE_SHARE * (own_seconds + helper_seconds)
+    is_notable = waiting_seconds > max(
+        _START_UP_WAIT_SECONDS, caveats.NOTABLE_SHARE * (own_seconds + helper_seconds)
+    )
     return helper_seconds, waiting_seconds if is_notable else 0
 
 
