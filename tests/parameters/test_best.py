@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from portcast.parameters.entries import best_entries
+from portcast.parameters.fit import fit_runs
 from portcast.parameters.runs import Runs
 from portcast.parameters.scaling import Forecaster
 from portcast.stats.splines import SplineRegression
@@ -62,3 +63,16 @@ def test_one_fast_repeat_does_not_make_a_setting_the_best():
 def test_the_best_measured_setting_keeps_to_what_is_fixed():
     best = best_of(replace(bowl(0, 0.02, odd_factor=0.7), fixed={"depth": 4.0}))
     assert [entry["setting"]["depth"] for entry in best.values()] == [4] * 3
+
+
+@pytest.mark.parametrize(
+    ("target", "told", "threads"),
+    [
+        *(("GFLOP/s", None, 16), ("speedup", None, 16), ("memory_bandwidth", None, 16), ("gflops", False, 1)),
+        *(("bandwidth_test_ms", None, 1), ("errors/s", None, 1), ("score", None, 1), ("score", True, 16)),
+    ],
+)
+def test_the_best_of_a_rate_is_its_most(target, told, threads):
+    rows = pd.DataFrame({"threads": 2.0 ** np.arange(5)})
+    summary = fit_runs(Runs(rows, (3 * rows.threads).rename(target)), maximize=told).summary
+    assert summary["best"]["setting"] == {"threads": threads}

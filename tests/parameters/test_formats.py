@@ -135,4 +135,4 @@ def test_a_cache_offers_its_untried_values_and_names_its_objective(saved):
     runs = read_runs(saved(cache()), None)
     chosen = suggest(runs, candidates_of(runs, "learn", maximize=False, seed=0), 5, "learn")
     assert sorted(chosen.itertuples(index=False, name=None)) == [(1024, 1), (1024, 2), (1024, 4)]
-    assert "objective is GB/s" in read_runs(saved(cache("GB/s")), None).warnings[0]
+    assert "objective is merit" in read_runs(saved(cache("GB/s").replace("GB/s", "merit")), None).warnings[0]

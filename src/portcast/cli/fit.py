@@ -50,8 +50,9 @@ def command(
     ] = None,
     predict: Annotated[Path | None, Option(metavar="TABLE", help="Settings to predict.")] = None,
     maximize: Annotated[
-        bool, Option("--maximize", help="More of the target is better, as for a rate.")
-    ] = False,
+        bool | None,
+        Option("--maximize/--minimize", help="Which is best. [default: the most only of a rate]"),
+    ] = None,
     constraint: Annotated[
         list[str] | None,
         Option(

@@ -1,6 +1,6 @@
 """`portcast fit`: cross-validate the models on a table of runs, then explain it with the best of ours."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,7 @@ from portcast.parameters.explain import explain
 from portcast.parameters.models.by_choice import LawsByChoice
 from portcast.parameters.noise import beats_constant, repeat_noise, settings_differ
 from portcast.parameters.phases import phase_entries
-from portcast.parameters.reading.names import is_rate
+from portcast.parameters.reading.names import is_rate, is_surely_a_rate
 from portcast.parameters.runs import FEWEST_SETTINGS, ROUGH_BELOW_SETTINGS, Runs, choices_of
 from portcast.parameters.scaling import Forecaster, Law, scaling_laws
 from portcast.parameters.suggest import candidates_of, suggest
@@ -59,9 +59,12 @@ def fit_runs(
     runs: Runs,
     to_predict: pd.DataFrame | None = None,
     *,
-    maximize: bool = False,
+    maximize: bool | None = None,
     wanted: Wanted | None = None,
 ) -> Fit:
+    """Unless `maximize` says otherwise, more is better only of a target that is named as a rate."""
+    if maximize is None:
+        runs, maximize = _with_direction(runs)
     models = _models(runs)
     small = isinstance(models["portcast"], LawsByChoice)
     for asked in (to_predict, wanted.among if wanted else None) if small else ():
@@ -99,10 +102,6 @@ def fit_runs(
         best = {key: entry and entry | {"within_noise": True} for key, entry in best.items()}
         laws = laws if small else []
     warnings = [*runs.warnings, *_doubts(runs, read["noise"], predicts=predicts, explained=explained)]
-    if not maximize and is_rate(str(runs.measured.name)) and "--maximize" not in "".join(warnings):
-        warnings.append(
-            f"The best is taken as the least {runs.measured.name}. If more is better, add --maximize."
-        )
     if wanted and len(suggested) < wanted.count:
         warnings.append(
             f"{wanted.count} settings were asked for, but the allowed candidates that have not run number "
@@ -123,6 +122,18 @@ def fit_runs(
         "suggestions": suggested,
     }
     return Fit(runs, summary, held_out, spline, laws)
+
+
+def _with_direction(runs: Runs) -> tuple[Runs, bool]:
+    """Whether more is better, by the target's name. The runs say so, unless that is plain."""
+    target = str(runs.measured.name)
+    if is_surely_a_rate(target):
+        said = f"{target} is taken as a rate, so the most is the best. If it is not, add --minimize."
+        return replace(runs, notes=[*runs.notes, said]), True
+    if is_rate(target):
+        said = f"The best is taken as the least {target}. If more is better, add --maximize."
+        return replace(runs, warnings=[*runs.warnings, said]), False
+    return runs, False
 
 
 def about(runs: Runs) -> dict[str, Any]:

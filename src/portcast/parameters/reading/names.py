@@ -109,6 +109,14 @@ def is_rate(name: str) -> bool:
     return bool(RATES & set(words(name))) or bool(each_second and not TIMES & set(words(name)))
 
 
+def is_surely_a_rate(name: str) -> bool:
+    """Not `bandwidth_time`, `errors/s` or `score`, of which less may be better."""
+    every = words(name)
+    is_timed = seconds_in(name) is not None and "/" not in name and "per" not in every
+    doubtful = (TIMES | OTHER_RESULTS | {"score", "performance", "perf"}) - {"rate", "memory", "mem"}
+    return is_rate(name) and not is_timed and doubtful.isdisjoint(every)
+
+
 def is_resource(name: str) -> bool:
     telling = [word for word in words(re.split(r"(?i)/|[_ ]per[_ ]", name)[0]) if word in SETTINGS]
     return hint(name) is Hint.SETTING and bool(telling) and telling[-1] in RESOURCES

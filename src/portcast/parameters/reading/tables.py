@@ -236,7 +236,7 @@ def _doubts(source: Source, settings: pd.DataFrame, measured: pd.Series, roles: 
             f"{(measured == limit).sum():,} rows have the largest {target}, exactly {limit:g}. "
             "If that is a limit at which runs were stopped, empty those cells."
         )
-    if source.chosen and target != "time":
+    if source.chosen and target != "time" and not names.is_rate(str(target)):
         doubts.append(f"The file's objective is {target}. If more of it is better, add --maximize.")
     return doubts
 
