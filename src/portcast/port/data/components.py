@@ -7,8 +7,9 @@ device's copy holds the device's addresses.
 from collections.abc import Iterable
 from dataclasses import replace
 
-from portcast.port.data.arrays import Array, Names
+from portcast.port.data.arrays import Array
 from portcast.port.data.blocks import Block
+from portcast.port.data.names import Names
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow.code import Listing
 from portcast.port.flow.copies import Copy

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from portcast.port.data.arrays import MEASURED, Array, Names
+from portcast.port.data.arrays import MEASURED, Array
 from portcast.port.data.blocks import Memory
+from portcast.port.data.names import Names
 from portcast.port.kernel.chains import is_linked
 from portcast.port.kernel.kernel import Handle, Kernel
 

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import Any
 
-from portcast.port.data.arrays import Names
 from portcast.port.data.blocks import Block, Blocks, Memory
+from portcast.port.data.names import Names
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow.code import Listing, instances
 from portcast.port.flow.order import Moment

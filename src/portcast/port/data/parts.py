@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from portcast.port.data.arrays import Array, Names
+from portcast.port.data.arrays import Array
 from portcast.port.data.blocks import Block
+from portcast.port.data.names import Names
 from portcast.port.data.prices import Prices
 from portcast.port.flow.formulas import Path
 from portcast.port.flow.uses import Use

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from portcast.port.data.arrays import MEASURED, Array, Names
+from portcast.port.data.arrays import MEASURED, Array
 from portcast.port.data.blocks import Block
 from portcast.port.data.components import components_of
+from portcast.port.data.names import Names
 from portcast.port.facts.code import Event
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing

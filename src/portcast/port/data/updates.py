@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from portcast.port.data.arrays import Array, Names
+from portcast.port.data.arrays import Array
 from portcast.port.data.blocks import Block
 from portcast.port.data.marks import Marks, Span
 from portcast.port.data.messages import is_cut
+from portcast.port.data.names import Names
 from portcast.port.data.parts import part_used
 from portcast.port.data.prices import Prices
 from portcast.port.data.rows import rows_of

@@ -129,12 +129,8 @@ class GivenWriter:
         is_hidden = (self._is_fortran or given.kind == "number") and any(
             name not in one.names for one in using
         )
-        has_macros = (self._is_fortran or given.kind == "number") and any(
-            name in text.split(None, 2)[-1].lower() if self._is_fortran else name in text.split(None, 2)[-1]
-            for record in listing.code.sources.records.values()
-            for _, text in record.macros
-            if text.split()[1].partition("(")[0] in listing.root.names
-        )
+        in_macros = listing.code.macros.words_behind(listing.root.names, self._is_fortran)
+        has_macros = (self._is_fortran or given.kind == "number") and name in in_macros
         is_qualified = any(
             a.text == "::" and b.text == name
             for a, b in zip(listing.root.tokens, listing.root.tokens[1:], strict=False)

@@ -130,7 +130,7 @@ class KernelWriter:
         """In a nested construct, gfortran would go back to the block's own copy of a private member."""
         kernel, function = self._kernel, self._listing.function
         members = {it.name: it.type for one in function.variables if one.is_common for it in one.type.members}
-        if len(kernel.launches) < 2 or self._statement.names & self._listing.code.macros:
+        if len(kernel.launches) < 2 or self._listing.code.macros.words_behind(self._statement.names, True):
             return
         counters = {name for one in kernel.launches for name in nests.counters(one, self._listing)}
         private = {name for one in kernel.launches for name in one.roles.private} - counters

@@ -3,7 +3,8 @@
 import re
 
 from portcast.port.edits import directives
-from portcast.port.edits.editor import Editor, Editors, Layer
+from portcast.port.edits.editor import Editor, Editors
+from portcast.port.edits.imports import add_use
 from portcast.port.edits.kernels import KernelWriter
 from portcast.port.flow.code import Listing
 from portcast.port.kernel.array_functions import BY_HAND, ArrayFunction
@@ -26,7 +27,11 @@ def write_twins(editors: Editors, kernel: Kernel, observed: Observed, model: Mod
         editor.before_line(last + 1, _twin_lines(function, kernels, model))
         if function.module and not _is_in_its_module(kernel.listing, function):
             _export(editor, function)
-            _import(editors[kernel.listing.source], kernel.listing, function)
+            add_use(
+                editors[kernel.listing.source],
+                kernel.listing,
+                f"use {function.module}, only: {function.twin}",
+            )
 
 
 def _statement_lines(listing: Listing) -> list[Line]:
@@ -81,12 +86,3 @@ def _is_in_its_module(caller: Listing, function: ArrayFunction) -> bool:
         if one.words.startswith(("endmodule", f"module{function.module}"))
     ]
     return marks[-1:] == [f"module{function.module}"]
-
-
-def _import(editor: Editor, caller: Listing, function: ArrayFunction) -> None:
-    heading, following = caller.root.children[:2]
-    line = editor.statement_lines(editor.indent(following), f"use {function.module}, only: {function.twin}")
-    if heading.kind == "declaration" and heading.names & {"program", "subroutine", "function", "procedure"}:
-        editor.around([heading], [], line, Layer.BRACES)
-    else:
-        editor.around([heading], line, [], Layer.BRACES)

@@ -1,6 +1,5 @@
 """The compiler's facts beside the user's text: which events each statement makes, and what they do."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator
@@ -12,6 +11,7 @@ from portcast.port.facts.code import Event, Function
 from portcast.port.facts.program import Linker, Survey
 from portcast.port.facts.types import Place
 from portcast.port.flow.effects import Cell, Cells, Effect, Effects, combined
+from portcast.port.flow.macros import Macros
 from portcast.port.flow.order import Order
 from portcast.port.flow.pointers import Pointers
 from portcast.port.refusal import RefusalError
@@ -78,9 +78,8 @@ class Code:
         return self.shared(Writes, function)
 
     @cached_property
-    def macros(self) -> frozenset[str]:
-        said = (text for one in self.sources.records.values() for _, text in one.macros)
-        return frozenset(found[1] for text in said if (found := re.match(r"#define (\w+)", text)))
+    def macros(self) -> Macros:
+        return Macros(self.sources.records.values())
 
 
 def instances(code: Code) -> dict[Place, list[Function]]:

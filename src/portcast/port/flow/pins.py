@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portcast.port.flow.code import Code, Listing
+from portcast.port.flow.code import Listing
+from portcast.port.flow.macros import NAME
 from portcast.port.source.statements import Statement, Token, Tokens, closing
 
 _ALLOCATOR = re.compile(r"\w*(alloc|memalign)\w*", re.IGNORECASE)
-_NAME = r"\b[A-Za-z_]\w*"
 
 
 class Pin(NamedTuple):
@@ -22,14 +22,14 @@ class Pin(NamedTuple):
 
 def pins_in(listing: Listing, statement: Statement, tokens: Tokens) -> set[Pin] | None:
     """None if a constant among them is not the preprocessor's."""
-    definitions = listing.code.shared(_definitions)
+    definitions = listing.code.macros.definitions
     found, seen, waiting = set[Pin](), set[str](), list(listing.constants(tuple(_without_sizes(tokens))))
     while waiting:
         seen.add(name := waiting.pop())
         if len(definitions.get(name, ())) != 1:
             return None
         (text,) = definitions[name]
-        waiting += [one for one in re.findall(_NAME, text) if one in definitions and one not in seen]
+        waiting += [one for one in NAME.findall(text) if one in definitions and one not in seen]
         if _is_a_number(name, definitions, frozenset()):
             found.add(Pin(listing, statement, name, text.strip()))
     return found
@@ -45,19 +45,10 @@ def _without_sizes(tokens: Tokens) -> Iterator[Token]:
         at = (closing(tokens, at) if is_call or is_new else at) + 1
 
 
-def _definitions(code: Code) -> dict[str, set[str]]:
-    """What follows each macro's name."""
-    found: dict[str, set[str]] = {}
-    for text in (text for one in code.sources.records.values() for _, text in one.macros):
-        if said := re.match(r"#define (\w+)(.*)", text, re.DOTALL):
-            found.setdefault(said[1], set()).add(said[2])
-    return found
-
-
 def _is_a_number(name: str, definitions: dict[str, set[str]], outer: frozenset[str]) -> bool:
     text = min(definitions.get(name, [""]))
     return (
         name not in outer
         and bool(re.fullmatch(r" [-+*/%()<>\w ]*[\w)] *", text))
-        and all(_is_a_number(one, definitions, outer | {name}) for one in re.findall(_NAME, text))
+        and all(_is_a_number(one, definitions, outer | {name}) for one in NAME.findall(text))
     )

@@ -6,6 +6,7 @@ from portcast.port.facts.code import Event, Function, Node
 from portcast.port.flow import library
 from portcast.port.source.statements import Statement, split, words
 
+_LOOSER_THAN_A_SUM = (",", "?", "=", "<", ">", "<=", ">=", "==", "!=", "&&", "||", "<<", ">>", "&", "|", "^")
 _OPERATORS = {
     "plus": "sum",
     "minus": "sum",
@@ -46,7 +47,7 @@ def only_adds(statement: Statement, name: str) -> bool:
         if said[1:3] == ["=", name] and said[3:4] in (["+"], ["-"])
         else 0
     )
-    is_one_term = len(split(tokens[start:], ",", "?", "=", "<", ">", "==", "!=", "&&", "||")) == 1 or (
+    is_one_term = len(split(tokens[start:], *_LOOSER_THAN_A_SUM)) == 1 or (
         start == 2 and len(split(tokens, ",")) == 1
     )
     return (

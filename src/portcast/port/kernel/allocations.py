@@ -16,6 +16,8 @@ from portcast.port.source.statements import Statement, Tokens, bracketed, closin
 MEMORY = "@"  # where a rewrite takes the pool's slice
 _WIDEST_BYTES = 8  # C's pools are of doubles
 
+_NARROW = r"sizeof(\(?(\*{0}\b|{0}\[0\])|\((unsigned)?(char|short|int|long|longlong|float|double|{1})?\))"
+
 
 @dataclass(eq=False)
 class Automatic:
@@ -98,7 +100,10 @@ def _block(listing: Listing, made: Statement) -> Iterator[Automatic]:
         new = _zeroed(" * ".join(f"({spell(one)})" for one in given)) if is_zeroed else f"(void *){MEMORY}"
         if is_zeroed and stretch.number(call.call.arguments[1]).constant is None:
             return
-        size = size if is_zeroed or stretch.number(call.call.arguments[0]).constant is None else _WIDEST_BYTES
+        if not is_zeroed and stretch.number(call.call.arguments[0]).constant is not None:
+            # The compiler has folded the product, so only the source shows how wide each of `count` is.
+            narrow = _NARROW.format(name, re.escape(kinds[0].name))
+            size = _WIDEST_BYTES if re.search(narrow, words(given[0])) else 0
     if count and size:
         rewrites = [(replaced, new), (freed.tokens[:-1], f"(void){name}")]
         events = _calls(listing, made, freed)
@@ -123,12 +128,7 @@ def _vector(listing: Listing, made: Statement) -> Iterator[Automatic]:
     is_subscripted = all(
         words(scope[it + 1 : it + 2]) == "[" for it, one in enumerate(scope) if one.text == name
     )
-    has_macros = any(
-        re.search(rf"\b{name}\b", text)
-        for record in code.sources.records.values()
-        for _, text in record.macros
-        if text.split()[1].partition("(")[0] in made.parent.names
-    )
+    has_macros = name in code.macros.words_behind(made.parent.names)
     is_zero = all(re.fullmatch(r"0\.?0*f?", words(one)) for one in value)
     elements = {
         one.value.pointee for one in _of_variable(listing, variables) if one.call.name == "operator[]"

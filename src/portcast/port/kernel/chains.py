@@ -119,13 +119,7 @@ class Chains:
         return found if is_plain else None
 
     def _is_in_a_macro(self, name: str) -> bool:
-        records = self._body.code.sources.records.values()
-        said = [re.findall(r"\w+", text)[1:] for one in records for _, text in one.macros]
-        names = {re.findall(r"\w+", name)[-1]}
-        hiding = set[str]()
-        while more := {one[0] for one in said if (names | hiding).intersection(one[1:])} - hiding:
-            hiding |= more
-        return not hiding.isdisjoint(self._body.statement.names)
+        return re.findall(r"\w+", name)[-1] in self._body.code.macros.words_behind(self._body.statement.names)
 
     def _may_have_null(self, first: Path) -> bool:
         tables = (one.object.event for one in self._stretch.targets(place_of(first)))

@@ -11,8 +11,9 @@ from portcast.port.flow.shapes import may_change_shape
 from portcast.port.flow.stretch import address_of
 from portcast.port.kernel.body import Body
 from portcast.port.kernel.expansions import range_parts, ranged_over
+from portcast.port.kernel.followed import UNIFIED
 from portcast.port.kernel.given import Giver, statics_of
-from portcast.port.kernel.handles import UNIFIED, Handles
+from portcast.port.kernel.handles import Handles
 from portcast.port.kernel.kernel import Kernel
 from portcast.port.kernel.mappings import Layout, Mapper
 from portcast.port.kernel.roles import mentions_of

@@ -20,7 +20,7 @@ from portcast.port.kernel.allocations import Automatic
 from portcast.port.kernel.automatics import automatics_of, limits_of
 from portcast.port.kernel.body import Accesses, Body, on_a_device
 from portcast.port.kernel.checks import Checked, Checks, Given, varying_names
-from portcast.port.kernel.handles import UNIFIED
+from portcast.port.kernel.followed import UNIFIED
 from portcast.port.kernel.kernel import Handle, Kernel, Pool, Scratch, Value
 from portcast.port.patch import Memory, Model
 from portcast.port.refusal import RefusalError

@@ -10,18 +10,16 @@ from portcast.port.flow.formulas import Path
 from portcast.port.flow.loops import control_of
 from portcast.port.flow.scope import Named
 from portcast.port.flow.shapes import is_never_made
-from portcast.port.flow.tables import place_of
 from portcast.port.kernel.algorithms import Algorithm
 from portcast.port.kernel.body import Access, Body
 from portcast.port.kernel.chains import Chains, is_linked
 from portcast.port.kernel.copies import copied_arrays
 from portcast.port.kernel.expansions import range_parts, ranged_elements
+from portcast.port.kernel.followed import UNIFIED, FollowedPointers
 from portcast.port.kernel.kernel import Handle, Kernel, Value, is_among
 from portcast.port.kernel.roles import mentions_of
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens
-
-UNIFIED = "Use `--memory unified`."
 
 
 class Handles:
@@ -53,10 +51,11 @@ class Handles:
             )
             self._of_calls()
             self._of_events()
-            self._link_pointers()
-            self._link_copied_structs()
+            followed = FollowedPointers(body, self._chains, self._used())
+            followed.link_pointers()
+            followed.link_copied_structs()
             self._drop_inner_mentions()
-            self._check_links()
+            followed.check(self._handles.values(), self._values.values())
         for path, event in self._deep.items():
             if not is_linked(handle := self._handles[path], "table"):
                 raise RefusalError(
@@ -418,39 +417,6 @@ class Handles:
         found = self._mentions(named.container, event) if named.container else []
         return [one for one in found if tokens[tokens.index(one[-1]) + 1].text in ("[", "(")]
 
-    def _place(self, access: Access) -> str:
-        is_here = access.is_own or access.origin[0].is_library
-        return self._body.place(access.event) if is_here else str(access.origin[1].place)
-
-    def _link_pointers(self) -> None:
-        """A device cannot follow a pointer that it reads from the host's data."""
-        for one in self._used():
-            is_passed = one.path.is_steady and any(
-                it.pointee.kind == "descriptor" and self._stretch.path(it) == one.path
-                for it in one.event.call.arguments
-            )
-            if (
-                one.type.is_pointer
-                and not is_passed
-                and (one.writes or not one.is_own or not one.path.is_steady)
-                and (one.writes or not self._is_followed(one))
-            ):
-                named = self._scope.spell(
-                    one.path.array if one.path.array.is_steady else Path(one.path.root),
-                    "" if one.path.shift else "pointer",
-                )
-                what = f"in `{named.text}`" if named else "in memory"
-                raise RefusalError(
-                    f"{self._place(one)} follows a pointer {what}, which would lead to the host's memory",
-                    UNIFIED,
-                )
-
-    def _is_followed(self, read: Access) -> bool:
-        is_loaded = read.origin[1].kind == "read"  # a library may copy the pointer to anywhere
-        if self._chains.is_relocated(self._stretch.load_pointer(read.path)):
-            return is_loaded
-        return is_loaded and self._chains.attach(read.path, read.event)
-
     def _drop_inner_mentions(self) -> None:
         """One name takes the place of all of `rows[n - 1]`, so that `rows` and `n` need none there."""
         outer = [it for one in self._handles.values() for it in one.mentions]
@@ -467,59 +433,3 @@ class Handles:
             is_needed = handle.mentions or handle.link or handle in self._kernel.ranged.values()
             if handle.named.type.is_vector and not is_needed:
                 del self._handles[path]
-
-    def _check_links(self) -> None:
-        """All that the kernel reaches must be among its handles, and so must each struct that is linked."""
-        body, handles = self._body, self._handles.values()
-        reached = {cell.object for one in handles for cell in one.cells}
-        hoisted = [it for one in self._values.values() for it in one.mentions]
-        for handle, link in ((one, one.link) for one in handles if one.link):
-            link.rows = [one for one in link.rows if not any(one[0] in it for it in hoisted)]
-            place = place_of(handle.path)
-            around = [
-                it for one in handles if place and one.path.pointer == place.pointer for it in one.cells
-            ]
-            if link.kind == "member" and not all(any(map(one.meets, around)) for one in link.places):
-                raise RefusalError(
-                    f"a function that it calls follows `{handle.named.container or handle.named.text}`, "
-                    "which would lead to the host's memory",
-                    f"Pass it as an argument. Or: {UNIFIED}",
-                )
-        for one in self._used():
-            strays = [
-                it.object for it in one.cells if it.object not in reached and not body.is_local(it.object)
-            ]
-            if not one.path.pointer.is_steady and len(strays) == len(one.cells):
-                raise RefusalError(
-                    f"{self._place(one)} follows a pointer whose target has no name before the loop", UNIFIED
-                )
-
-    def _link_copied_structs(self) -> None:
-        """A copy of a struct, such as an argument by value, still holds the host's pointers."""
-        body, used = self._body, self._used()
-        indirect = {
-            cell.object
-            for one in used
-            if not (one.is_own and one.path.pointer.is_steady) and any(one.path.loads())
-            for cell in one.cells
-        }
-        for one in used:
-            if one.type.is_number or one.type.is_pointer or one.type.kind == "descriptor":
-                continue
-            followed = {
-                at - cell.offset
-                for cell in one.cells
-                for at, targets in cell.object.pointers.items()
-                if cell.offset <= at < cell.offset + cell.size
-                and any(target.object in indirect for target in targets)
-            }
-            if not all(
-                one.origin[1].kind == "read" and self._chains.attach(one.path.member(at), one.event)
-                for at in sorted(followed)
-            ):
-                named = self._scope.spell(one.path, size=one.type.bytes)
-                what = f"`{named.text}`" if named else "a struct"
-                raise RefusalError(
-                    f"{body.place(one.event)} copies {what}, whose pointers would lead to the host's memory",
-                    UNIFIED,
-                )

@@ -7,6 +7,7 @@ from portcast.port.facts.code import Function
 from portcast.port.facts.types import Type
 from portcast.port.flow.code import Listing
 from portcast.port.flow.effects import Cells
+from portcast.port.flow.macros import NAME
 from portcast.port.flow.stretch import stretch_of
 from portcast.port.kernel.body import Accesses, Body
 from portcast.port.kernel.containers import Elements, elements_of, locate, members_of_this
@@ -120,7 +121,9 @@ def _add_captured(body: Body, made: Callee, function: Function) -> None:
     own = {one.name for one in function.variables if one.name and not one.symbol} - captured
     members = members_of_this(body) if "this" in captured else set()
     tokens, served, at = made.tokens[len(made.captures) :], set[str](), 0
-    if members & own or any(_has_names(body, one.text) for one in tokens if one.text in body.code.macros):
+    if members & own or any(
+        NAME.search(it) for one in tokens for it in body.code.macros.definitions.get(one.text, ())
+    ):
         raise RefusalError("its lambda has a macro, or hides a member", BY_HAND)
     while at < len(tokens):
         token, end = tokens[at], at + 1
@@ -137,15 +140,6 @@ def _add_captured(body: Body, made: Callee, function: Function) -> None:
     )
     if missing := (outside - served - listed - {"this"}) | ({"this"} if calls_a_method else set()):
         raise RefusalError(f"its lambda uses `{min(missing)}` in a way that a kernel cannot", BY_HAND)
-
-
-def _has_names(body: Body, macro: str) -> bool:
-    said = (text for one in body.code.sources.records.values() for _, text in one.macros)
-    return any(
-        re.search(r"(?<![\w.])[A-Za-z_]", found[1])
-        for text in said
-        if (found := re.match(rf"#define {macro}\b(.*)", text))
-    )
 
 
 def _serve(body: Body, made: Callee, tokens: Tokens, following: str) -> None:

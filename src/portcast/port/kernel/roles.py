@@ -2,27 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
 
 from portcast.port.facts.code import Event, Node
 from portcast.port.facts.types import Type
-from portcast.port.flow.formulas import Formula, Path
-from portcast.port.flow.liveness import Edge, First, Liveness, Spot
-from portcast.port.flow.loops import Cycle, comparison
+from portcast.port.flow.formulas import Path
+from portcast.port.flow.liveness import Liveness, Spot
+from portcast.port.flow.loops import Cycle
 from portcast.port.flow.scope import Named
 from portcast.port.flow.stretch import address_of, stretch_of
-from portcast.port.kernel.accumulators import is_stepped_in_passing, only_adds, operator_of
+from portcast.port.kernel.accumulators import is_stepped_in_passing, operator_of
 from portcast.port.kernel.body import Body
 from portcast.port.kernel.conflicts import target_of
-from portcast.port.kernel.kernel import Roles, StructSum, Sum
+from portcast.port.kernel.kernel import Roles, Sum
 from portcast.port.kernel.scans import scan_of
 from portcast.port.kernel.scratch import check_set_first, check_unread_elsewhere, large_scratch, scratch_of
 from portcast.port.kernel.series import extremes, second_counter
+from portcast.port.kernel.set_first import SetFirst
+from portcast.port.kernel.struct_sums import StructSums
 from portcast.port.kernel.verdicts import Verdict, stem
 from portcast.port.refusal import RefusalError
-from portcast.port.source.statements import Statement, Tokens, occurrences, words
-
-_MOST_CONDITIONS = 6  # that do not change in the loop, and whose cases are tried one by one
+from portcast.port.source.statements import Tokens, occurrences, words
 
 
 def mentions_of(body: Body, text: str, tokens: Tokens | None = None) -> list[Tokens]:
@@ -58,6 +57,10 @@ class RoleFinder:
         self._events: dict[Path, list[Event]] = defaultdict(list)  # that use each number or pointer
         self._written: dict[Path, Type] = {}
         self._scanned: tuple[Path, Named] | None = None
+        self._set_first, self._sums = (
+            SetFirst(body, self._cycle),
+            StructSums(body, verdict, self._events, self.roles),
+        )
         self._collect()
         self._find()
 
@@ -81,7 +84,7 @@ class RoleFinder:
         self._find_extremes()
         for path, kind in self._written.items():
             is_served = path in self.roles.own or any(_is_within(path, *one) for one in wholes.items())
-            if is_served or self._struct_sum(path):
+            if is_served or self._sums.add_struct(path):
                 continue
             variable = path.root.variable
             is_register = variable and variable.is_register
@@ -188,7 +191,7 @@ class RoleFinder:
     def _is_filled_first(self, path: Path, named: Named) -> bool:
         """Whether the source shows that an iteration sets each member of a struct before it uses that."""
         return named.type.kind == "record" and all(
-            one.type.is_number and self._is_set_first(Spot(path.member(one.offset), one.type.bytes))
+            one.type.is_number and self._set_first.always(Spot(path.member(one.offset), one.type.bytes))
             for one in named.type.members
         )
 
@@ -243,7 +246,7 @@ class RoleFinder:
             self._scanned = path, named
         elif name in self._verdict.counters:
             roles.counters.append(second_counter(self._body, name, named.type, self._events[path]))
-        elif self._complex_sum(path, named):
+        elif self._sums.add_complex(path, named):
             pass
         elif operator := self._operator(path, name):
             roles.reductions[name] = operator, named.type
@@ -255,9 +258,9 @@ class RoleFinder:
                 f"`{name}` may be read after the loop, or keep a value from one iteration to the next",
                 "Use a variable of its own inside the loop.",
             )
-        elif self._is_set_first(spot) or (is_declared and name not in self._verdict.starting):
+        elif self._set_first.always(spot) or (is_declared and name not in self._verdict.starting):
             roles.private.append(name)
-        elif self._is_set_first_or_never(spot) or is_declared:
+        elif self._set_first.or_never(spot, self._events[path]) or is_declared:
             roles.restored.append(named)
         else:
             raise RefusalError(
@@ -326,73 +329,6 @@ class RoleFinder:
         found = [mentions_of(self._body, named.text, one.head) if named else [] for one in statements]
         return [one for some in found for one in some] if all(found) else []
 
-    def _statements_with(self, path: Path) -> list[Statement]:
-        """That use any part of this variable."""
-        body = self._body
-        events = [*self._events[path], *(one.event for one in body.shared if one.path.root == path.root)]
-        return list(dict.fromkeys(body.listing.statement_of[one.position] for one in events))
-
-    def _complex_sum(self, path: Path, named: Named) -> bool:
-        """Only Fortran's clauses take one."""
-        kind, statements = named.type, self._statements_with(path)
-        is_complex = kind.kind == "complex" or (kind.is_library and kind.tag == "complex")
-        if not is_complex or self._body.function.is_fortran:
-            return False
-        if not all(only_adds(one, named.text) for one in statements):
-            return False
-        self.roles.struct_sums.append(
-            StructSum(named.text, [("real", kind), ("imag", kind)], statements, True)
-        )
-        return True
-
-    def _struct_sum(self, path: Path) -> bool:
-        """As in `force += pull`, if the profile has seen each member that it changes be a sum."""
-        body, variable = self._body, path.root.variable
-        if (
-            not variable
-            or variable.type.kind != "record"
-            or path.root.kind != "variable"
-            or any(path.loads())
-        ):
-            return False
-        if any(one.name == variable.name for one in self.roles.struct_sums):
-            return True
-        uses = [one for one in body.shared if one.path.root == path.root]
-        statements, whole = self._statements_with(path), Path(path.root)
-        if self._complex_sum(whole, Named(variable.name, variable.type)):
-            self.roles.own.add(whole)
-            return True
-        is_assigned = any(one.writes and one.type.kind == "record" for one in uses)
-        offsets = (
-            [one.offset for one in variable.type.members]
-            if is_assigned
-            else [one.path.offset for one in uses]
-        )
-        members = [variable.type.member_at(at) for at in sorted(set(offsets))]
-        is_sum = all(
-            one
-            and one.type.kind in ("integer", "real", "logical")
-            and not one.is_private
-            and self._verdict.reductions.get(f"{variable.name}.{one.name}")
-            == ("or" if one.type.kind == "logical" and body.function.is_fortran else "sum")
-            for one in members
-        )
-        is_method = (
-            body.function.unit.language == "c++"
-            and not is_assigned
-            and any(one.kind == "call" for one in self._events[path])
-        )
-        is_operator = all(only_adds(one, variable.name) for one in statements)
-        if not is_sum or not all(one.has_run for one in uses) or not (is_operator or is_method):
-            return False
-        if any(one.kind != "simple" or one.is_pinned for one in statements):
-            return False
-        self.roles.struct_sums.append(
-            StructSum(variable.name, [(one.name, one.type) for one in members if one], statements)
-        )
-        self.roles.own.add(whole)
-        return True
-
     def _operator(self, path: Path, name: str) -> str:
         """Of a reduction. The profile's word holds for all branches only if the variable has no address."""
         body, events = self._body, self._events[path]
@@ -429,56 +365,6 @@ class RoleFinder:
             return False
         self.roles.atomics |= {self._body.listing.statement_of[one.position]: True for one in events}
         return True
-
-    def _is_set_first(self, spot: Spot, barred: frozenset[Edge] = frozenset()) -> bool:
-        return not self._liveness.search(
-            self._body.function, spot, [self._cycle.header], self._cycle.blocks, barred
-        )[0]
-
-    def _is_set_first_or_never(self, spot: Spot) -> bool:
-        """In each case of the conditions that do not change in the loop."""
-        body, graph = self._body, self._body.function.graph
-        using = {
-            one
-            for event in self._events[spot.path]
-            for one in body.listing.statement_of[event.position].around()
-        }
-        tests = defaultdict[Formula, list[int]](list)
-        for event in (
-            one
-            for one in body.events
-            if one.kind == "test" and body.listing.statement_of[one.position] in using
-        ):
-            condition = body.stretch.number(comparison(event.value))
-            if condition.is_steady and len(graph.successors[event.block]) == 2:
-                tests[condition].append(event.block)
-        writing = {
-            one.block
-            for one in self._events[spot.path]
-            if (one.kind != "get" and self._liveness.of_event(body.function, one, spot) is not First.READS)
-            or one.kind == "call"
-        }
-        for ways in product((0, 1), repeat=len(tests)) if len(tests) <= _MOST_CONDITIONS else [()]:
-            barred = frozenset(
-                (block, graph.successors[block][way])
-                for way, some in zip(ways, tests.values(), strict=False)
-                for block in some
-            )
-            if not self._is_set_first(spot, barred) and writing & self._reached(barred):
-                return False
-        return True
-
-    def _reached(self, barred: frozenset[Edge]) -> set[int]:
-        seen, waiting = {self._cycle.header}, [self._cycle.header]
-        while waiting:
-            following = self._body.function.graph.successors[block := waiting.pop()]
-            waiting += [
-                one
-                for one in following
-                if one in self._cycle.blocks and one not in seen and (block, one) not in barred
-            ]
-            seen.update(waiting)
-        return seen
 
 
 def _is_within(path: Path, whole: Path, size: int) -> bool:

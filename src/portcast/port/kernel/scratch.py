@@ -1,5 +1,6 @@
 """Arrays of which each iteration needs its own, and that no clause should make. They get slices of a pool."""
 
+import re
 from collections.abc import Iterator
 
 from portcast.port.data.sizes import length_of
@@ -185,12 +186,7 @@ def _mentions(body: Body, named: Named) -> list[Tokens]:
     wanted = "".join(name.split())
     forms = {wanted.lower() if is_fortran else wanted, wanted.removeprefix("this->")}
     found = [one for form in forms for one in occurrences(tokens, form, is_fortran)]
-    macros = [
-        text.partition(" ")[2].partition(" ")[2]
-        for record in (body.code.sources.records.values() if body.statement.names & body.code.macros else ())
-        for _, text in record.macros
-        if text.split()[1].partition("(")[0] in body.statement.names
-    ]
+    in_macros = body.code.macros.words_behind(body.statement.names, is_fortran)
     is_declared = named.type.kind == "array" and not named.is_pointer and not is_fortran
     keeps_its_size = is_declared and body.function.unit.language == "c++" and bool(named.type.bytes)
     for one in found:
@@ -205,9 +201,9 @@ def _mentions(body: Body, named: Named) -> list[Tokens]:
                 "Declare it inside the loop.",
             )
     given = (node.pointee for one in body.events for node in one.call.arguments if node.is_pointer)
-    word = name.rpartition(">")[2].rpartition(".")[2]
-    is_hidden = (is_fortran or not name.isidentifier()) and any(word in one for one in macros)
-    is_hidden |= is_declared and any("sizeof" in one for one in macros)
+    word = re.findall(r"\w+", name)[-1]
+    is_hidden = (is_fortran or not name.isidentifier()) and word in in_macros
+    is_hidden |= is_declared and "sizeof" in in_macros
     if is_hidden or any(one.is_allocatable for one in given):
         raise RefusalError(
             f"each thread needs a copy of `{name}`, and the loop has a macro or hands on an allocatable",

@@ -6,7 +6,7 @@ from portcast.port.edits import directives
 from portcast.port.edits.calls import fit_lines
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.edits.locals import Locals, type_name
-from portcast.port.libraries.marks import include, name_in
+from portcast.port.libraries.marks import name_in
 from portcast.port.libraries.messages import Message
 from portcast.port.patch import Model
 
@@ -45,7 +45,7 @@ def write_buffers(editor: Editor, message: Message, model: Model) -> None:
     editor.around(span, before, after, Layer.DIRECTIVE, is_one=True)
     own.enclose(Layer.LOCALS)
     if model == "openmp" and not own.is_fortran:
-        include(editor, listing, ["#ifdef _OPENMP", "#include <omp.h>", "#endif"])
+        editor.after_an_include(listing, ["#ifdef _OPENMP", "#include <omp.h>", "#endif"])
 
 
 def _through_pointers(editor: Editor, message: Message) -> None:

@@ -2,15 +2,13 @@
 
 import os
 import re
-from collections.abc import Sequence
 from pathlib import PurePath
 
 from portcast.port.edits import directives
 from portcast.port.edits.editor import Editor, Layer
-from portcast.port.flow.code import Listing
 from portcast.port.libraries.sites import LibraryKernel
 from portcast.port.libraries.support import FOLDER, HEADER, MARK, NOT_LINKED
-from portcast.port.patch import Model, Order
+from portcast.port.patch import Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import Source
 from portcast.port.source.statements import Tokens, bracketed, closing
@@ -29,7 +27,7 @@ def write_mark(editor: Editor, kernel: LibraryKernel, model: Model) -> None:
         raise RefusalError("the preprocessor has a line inside it", "Move that out of the statement.")
     editor.replace(tokens, f"{MARK}({editor.text(tokens)})")
     path = os.path.relpath(HEADER, PurePath(source.name).parent)
-    include(editor, kernel.listing, [f'#include "{path}"'])
+    editor.after_an_include(kernel.listing, [f'#include "{path}"'])
 
 
 def _expression(kernel: LibraryKernel) -> Tokens:
@@ -48,17 +46,6 @@ def _expression(kernel: LibraryKernel) -> Tokens:
     if head[0].text in kernel.listing.code.macros and is_branching:
         raise RefusalError("it is in a macro that has statements", "Call it by its own name.")
     return head[statement.keyword == "return" : -1]
-
-
-def include(editor: Editor, listing: Listing, lines: Sequence[str]) -> None:
-    """After the file's first `#include` outside any `#if`, which may set feature macros."""
-    source, depth, line = editor.source, 0, 1
-    for number, text in enumerate(source.lines[: source.line_of(listing.root) - 1], 1):
-        depth += bool(re.match(r"\s*#\s*if", text)) - bool(re.match(r"\s*#\s*endif", text))
-        if re.match(r"\s*#\s*include", text) and not depth and "/*" not in text.rpartition("*/")[2]:
-            line = number + 1
-            break
-    editor.before_line(line, lines, (Order.CLOSING, -8))
 
 
 def name_in(source: Source, start: str) -> str:

@@ -5,7 +5,6 @@ import re
 from portcast.port.edits import directives
 from portcast.port.edits.editor import Editor, Editors, Layer
 from portcast.port.flow.code import Code, Listing
-from portcast.port.libraries.marks import include
 from portcast.port.patch import Model
 
 # A rank's number on its node, from the launchers of Open MPI, MPICH and Intel MPI, MVAPICH, Cray and Slurm.
@@ -60,7 +59,9 @@ def give_ranks_their_gpus(editors: Editors, code: Code, model: Model, users: set
 
 def _in_c(editor: Editor, main: Listing, model: Model) -> None:
     macro, header = ("_OPENMP", "omp.h") if model == "openmp" else ("_OPENACC", "openacc.h")
-    include(editor, main, [f"#ifdef {macro}", f"#include <{header}>", "#include <stdlib.h>", "#endif"])
+    editor.after_an_include(
+        main, [f"#ifdef {macro}", f"#include <{header}>", "#include <stdlib.h>", "#endif"]
+    )
     indent, step = editor.indent(main.root.children[0]), editor.step
     rows = [
         f'if (!getenv("{_USERS_CHOICE[model]}") && {_COUNT[model]} > 1) {{ /* {_SAYS} */',

@@ -55,6 +55,14 @@ int main(int argc, char **argv) {
         out[c] += line[used / 2];
         free(line);
     }
+    for (int c = 0; c < count; c++) { // stays: allocates memory
+        double *corners = malloc(8 * sizeof(double[3]));
+        for (int k = 0; k < 24; k++)
+            corners[k] = cos(q[c] + k);
+        for (int k = 0; k < 24; k++)
+            out[c] += k * corners[23 - k];
+        free(corners);
+    }
     for (int c = 0; c < count; c++)
         sum += out[c] * c;
     printf("%.10g\n", sum);
