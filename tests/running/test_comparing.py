@@ -204,6 +204,18 @@ def test_a_binary_file_may_differ_by_rounding_alone(write, tmp_path):
         assert judged(np.where(np.arange(400) % 2 == half, VALUES * 1.5, VALUES)).difference
 
 
+def test_a_little_padding_in_a_large_binary_file_is_left_out():
+    def judged(changed_by_itself, wrong=()):
+        first, again, ported = (np.arange(4000.0) for _ in range(3))
+        again[changed_by_itself], ported[changed_by_itself], ported[list(wrong)] = -1, -2, -3
+        return compared(first.tobytes(), ported.tobytes(), "the file a", again=[again.tobytes()])
+
+    assert passes(judged([5, 9]))
+    assert "16 bytes of the file a" in judged([5, 9]).left_out
+    assert judged([5, 9], wrong=[700]).difference
+    assert judged(list(range(5))).unsteady
+
+
 def test_whole_numbers_in_a_binary_file_are_not_taken_for_rounding():
     first, ported = ((np.arange(400, dtype="i4") + more).tobytes() for more in (0, 1))
     assert compared(first, ported, "the file a", rounded=[first]).difference

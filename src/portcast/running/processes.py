@@ -21,6 +21,7 @@ import psutil
 PROGRESS_SECONDS = 10
 LONGEST_SHOWN_LINE = 300
 STALLED_SECONDS, MOVING_SECONDS = 0.004, 0.001  # in turn, for a run that is slowed down
+LONGEST_TURN_FACTOR = 50
 _MARK = "PORTCAST_RUN"
 
 
@@ -85,11 +86,14 @@ def standard_input() -> StandardInput:
 
 
 def _stall(group: int, finished: threading.Event) -> None:
+    """The turns lengthen as the run goes on. On a busy machine, a short one ends before it gets a core."""
+    started, scale = time.monotonic(), 1.0
     with contextlib.suppress(ProcessLookupError):
-        while not finished.wait(MOVING_SECONDS):
+        while not finished.wait(scale * MOVING_SECONDS):
             os.killpg(group, signal.SIGSTOP)
-            time.sleep(STALLED_SECONDS)
+            time.sleep(scale * STALLED_SECONDS)
             os.killpg(group, signal.SIGCONT)
+            scale = min(max(1, time.monotonic() - started), LONGEST_TURN_FACTOR)
 
 
 def _kill_all(process: subprocess.Popen[bytes], mark: str, thorough: bool) -> None:

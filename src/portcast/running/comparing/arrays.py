@@ -16,6 +16,7 @@ Arrays = dict[str, NDArray[Any]]
 # Floats come first: two of them also read as a double, in whose last digits one would be lost.
 _READINGS = [(f"{order}f{size}", start) for size in (4, 8) for order in "<>" for start in range(size)]
 SMALL_MOVE = 1e-3  # typical of rounding. Bytes that are read as the wrong type move by far more
+MOST_STRAY_WORDS, MOST_STRAY_SHARE = 16, 0.001  # of eight bytes, in a file of unknown format
 
 
 def _netcdf(content: bytes) -> Iterator[tuple[str, Any]]:
@@ -169,6 +170,20 @@ def _without_ids(content: bytes, run: Run, other: bytes, other_run: Run) -> byte
     return bytes(changed)
 
 
+def _stray_bytes(original: bytes, again: Sequence[bytes]) -> numbers.Mask:
+    """The words that differ between runs of the original, if they are as few as a struct's padding makes."""
+    words = _raw(original, "u8", 0)
+    moved = np.logical_or.reduce(
+        [np.zeros(len(words), bool), *(_raw(one, "u8", 0) != words for one in again)]
+    )
+    is_stray = moved.sum() <= min(MOST_STRAY_WORDS, MOST_STRAY_SHARE * len(words))
+    return np.repeat(moved & is_stray, words.itemsize)[: len(original)]
+
+
+def _restored(content: bytes, original: bytes, where: numbers.Mask) -> bytes:
+    return np.where(where, np.frombuffer(original, "u1"), np.frombuffer(content, "u1")).tobytes()
+
+
 def compare_binary(
     name: str, first: Run, run: Run, witnesses: Witnesses, tolerance: Tolerance, found: Comparison
 ) -> None:
@@ -207,6 +222,13 @@ def compare_binary(
             found.difference = f"{name} has {len(other):,} bytes, and the original's has {len(original):,}."
         return
     seen = {kind: [one for one in some if len(one) == len(original)] for kind, some in seen.items()}
+    if (stray := _stray_bytes(original, seen["again"])).any():
+        found.left_out[f"{stray.sum()} bytes of {name}"] = "they change by themselves, as padding does"
+        other = _restored(other, original, stray)
+        seen = {kind: [_restored(one, original, stray) for one in some] for kind, some in seen.items()}
+        if other == original:
+            found.identical_files += 1
+            return
     reading = _likely_reading(original, seen["rounded"])
     if (
         reading is None
