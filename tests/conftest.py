@@ -14,6 +14,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_compile_cache(tmp_path_factory):
+    """No test fills the user's cache of compilations, or depends on it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PORTCAST_CACHE_DIR", str(tmp_path_factory.mktemp("compilations")))
+        patch.delenv("PORTCAST_CACHE_GB", raising=False)
+        yield
+
+
 @pytest.fixture(scope="session")
 def published():
     """`published(name)` is a folder that holds that data set in place; the test is skipped without one."""

@@ -17,8 +17,8 @@ COMPANIONS = {
     "port/libraries/algebra_code.py": ["port/libraries/device_calls.yaml"],
     "port/libraries/support.py": ["port/libraries/native/*"],
     "port/remote/kit.py": ["port/remote/runner/*"],
-    "profiler/gcc/interception.py": ["profiler/gcc/redirect.c"],
     "profiler/gcc/toolchain.py": ["profiler/gcc/plugin/*", "profiler/runtime/*", "profiler/sampler/*"],
+    "running/building/interceptor.py": ["running/building/native/*", "running/building/compilers.yaml"],
     "running/scratch.py": ["running/guard/*", "running/preloaded/*"],
     "report/pages.py": ["report/templates/*"],
 }

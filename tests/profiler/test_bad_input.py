@@ -22,7 +22,7 @@ FOREVER = "int main(void) { for (volatile int i = 0;; i++) {} }"
     [
         ("int main(void) { oops }", ["--build", BUILD], 2, ["build", "failed", "oops"]),
         ("", ["--build", "true"], 2, ["compiled nothing", "--source"]),
-        ("", ["--build", "echo clang app.c"], 2, ["clang", "not GCC"]),
+        ("", ["--build", "echo clang app.c"], 2, ["compiled nothing", "GCC, Clang"]),
         ("int main(void) { *(volatile int *)0 = 1; }", ["--build", BUILD], 1, ["crashed", "Segmentation"]),
         (
             'int puts(); int main(void) { puts("no mesh"); return 3; }',

@@ -1,5 +1,6 @@
 """Builds with unusual compilers, flags, tools and folders."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from portcast.errors import InputError
 from portcast.profiler.passes import built
 
 WORK = """
@@ -40,8 +42,97 @@ def test_a_moved_gcc_is_caught_by_its_full_path_in_a_mixed_build(profile_of, tmp
 
 
 def test_a_file_that_escapes_the_shims_is_named(profile_of):
-    build = f"env -i PATH='{os.environ['PATH']}' gcc -O2 -g -gdwarf-4 -c work.c && gcc main.c work.o -o app"
+    build = "PORTCAST_INSIDE=1 gcc -O2 -g -gdwarf-4 -c work.c && gcc main.c work.o -o app"
     assert any("work.c" in warning and "afresh" in warning for warning in profile_of(FILES, build).warnings)
+
+
+@pytest.mark.parametrize("starter", ["env -i PATH=/usr/bin:/bin", "env LD_PRELOAD=", "ccache"])
+def test_a_compiler_is_caught_behind_what_would_hide_it(profile_of, needs, starter):
+    needs(starter.split()[0])
+    build = f"{starter} {shutil.which('gcc')} -O2 -c work.c && gcc main.c work.o -o app"
+    assert sweep_of(profile_of(FILES, build)).time_share > 0.5
+
+
+@pytest.mark.parametrize(("folder", "is_set_up"), [("../build", False), ("{}/out/build", True)])
+def test_a_build_folder_outside_the_tree(tmp_path, needs, folder, is_set_up):
+    needs("cmake")
+    (tree := tmp_path / "tree").mkdir()
+    lists = "cmake_minimum_required(VERSION 3.16)\nproject(app C)\nadd_executable(app main.c work.c)\n"
+    for name, text in (FILES | {"CMakeLists.txt": lists}).items():
+        (tree / name).write_text(text)
+    folder = folder.format(tmp_path)
+    build = f"cmake -B {folder} && cmake --build {folder}"
+    if is_set_up:
+        subprocess.run(build, shell=True, cwd=tree, check=True, capture_output=True)
+    before = {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")}
+    with built(build, tree) as profiler:
+        assert sweep_of(profiler.profile([f"{folder}/app"], every_loop=True)).time_share > 0.5
+    assert {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_a_list_of_compilations_is_compiled_in_the_order_of_its_modules(profile_of, tmp_path):
+    sources = {
+        "top.f90": "use sizes\nprint *, n\nend\n",
+        "sizes.f90": "module sizes\ninteger :: n\nend module\n",
+    } | FILES
+    entries = [
+        {"directory": str(tmp_path), "file": name, "command": f"gfortran -O2 -c {name} -o out/{name}.o"}
+        for name in sources
+    ]
+    files = sources | {"compile_commands.json": json.dumps(entries)}
+    with pytest.raises(InputError, match=r"These have one: top\.f90 main\.c"):
+        profile_of(files, "compile_commands.json -o app")
+    sweep_of(profile_of(files, "compile_commands.json main.c -o app"))
+
+
+PARTLY = """
+void count(void), visit(int), touch(int);
+double total(void), scratch[64], a[1000];
+void (*volatile step)(int) = visit;
+void touch(int i) { a[i] += 1; }
+int main(void) {
+    for (int i = 0; i < 1000; i++) // plain
+        a[i] = i * 0.5;
+    for (int i = 0; i < 1000; i++) // direct
+        a[i] += 1, count();
+    for (int i = 0; i < 1000; i++) // called back
+        step(i);
+    for (int i = 0; i < 1000; i++) { // read afterwards
+        for (int k = 0; k <= i * 7 % 64; k++)
+            scratch[k] = a[i] + k;
+        a[i] = scratch[i * 7 % 64 / 2];
+    }
+    return total() < a[3];
+}
+"""
+REST = """
+extern double scratch[64];
+void touch(int);
+int calls;
+void count(void) { calls++; }
+void visit(int i) { calls += calls % 3 + i, touch(i); }
+double total(void) { return scratch[63] + calls; }
+"""
+
+
+def test_no_loop_is_cleared_on_what_an_uninstrumented_file_hides(tmp_path, marked):
+    (tmp_path / "core").mkdir()
+    (tmp_path / "core/main.c").write_text(PARTLY)
+    (tmp_path / "core.c").write_text(REST)
+    with built("gcc -O2 core/main.c core.c -o app", tmp_path, only=[Path("core")]) as profiler:
+        profile = profiler.profile(["./app"], every_loop=True)
+    marks = ("// plain", "// direct", "// called back", "// read afterwards")
+    verdicts = [marked(profile.loops, PARTLY, mark).verdict for mark in marks]
+    assert verdicts == ["parallel", "unknown", "unknown", "serial"]
+    assert any(warning.startswith("--instrument leaves out core.c.") for warning in profile.warnings)
+
+
+@pytest.mark.parametrize(("path", "words"), [("nowhere", "no file or folder"), ("notes", "main.c, work.c")])
+def test_a_choice_that_instruments_nothing_is_refused(tmp_path, path, words):
+    for name, text in (FILES | {"notes": ""}).items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=words), built("gcc main.c work.c", tmp_path, only=[Path(path)]):
+        pass
 
 
 @pytest.mark.parametrize("sanitizers", ["address,undefined", "thread"])

@@ -7,7 +7,19 @@ import typer
 
 from portcast.errors import exit_on_error
 
-COMMANDS = ["advise", "port", "check", "profile", "devices", "kit", "import_", "clocks", "fit", "init"]
+COMMANDS = [
+    "advise",
+    "port",
+    "check",
+    "profile",
+    "devices",
+    "kit",
+    "import_",
+    "clocks",
+    "fit",
+    "cache",
+    "init",
+]
 
 app = typer.Typer(
     help="Forecast from CPU runs which loops are worth porting to a GPU, and what the program gains.",

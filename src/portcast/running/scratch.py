@@ -1,6 +1,7 @@
 """A scratch folder, in which builds and runs see a copy of the user's tree and change nothing outside it."""
 
 import errno
+import hashlib
 import os
 import re
 import shutil
@@ -16,6 +17,7 @@ from pathlib import Path
 
 from portcast.errors import InputError, PortcastError
 from portcast.running import native, processes, tree_copy
+from portcast.running.building.folders import outside_build_folders
 from portcast.running.processes import Outcome
 
 SOURCES = Path(__file__).parent
@@ -23,6 +25,7 @@ SPARSE = 0o1755  # see guard/guard.h
 _UNPLAIN = re.compile(r"[^\w/.+-]", re.ASCII)  # build tools and LD_PRELOAD split a path at spaces and more
 # Where Open MPI 4 and 5 keep the files of a job, which are no output of the program.
 _MPI_SESSIONS = ("OMPI_MCA_orte_tmpdir_base", "PRTE_MCA_prte_tmpdir_base")
+_STEADY_NAMES = 16
 _STOPS = (signal.SIGTERM, signal.SIGHUP)
 
 Stamps = dict[str, tuple[int, int]]  # by a path as text, since a Path is slow to make and to hash
@@ -67,8 +70,27 @@ class Scratch:
                 (level / real_name).symlink_to(name)
             level /= name
         level.mkdir()
-        tree_copy.copy_for_build(source, self.work, folder)
+        here = source / tree_copy.start_in(source)
+        self._moves = {source: self.work} | {
+            path: self._mirrored(path) for path in outside_build_folders(build, source, here)
+        }
+        for original, copy in self._moves.items():
+            if original.is_dir():
+                self._make_way(copy)
+                tree_copy.copy_for_build(original, copy, folder, self._moves)
         self.unbuilt = self.keep("unbuilt")
+
+    def _mirrored(self, path: Path) -> Path:
+        """The place in the view of a folder outside the tree."""
+        shared = Path(os.path.commonpath([path, self.source]))
+        return self.work.parents[len(self.source.parts) - len(shared.parts) - 1] / path.relative_to(shared)
+
+    def _make_way(self, copy: Path) -> None:
+        for level in reversed(copy.parents):
+            if not level.exists():
+                level.mkdir()
+                level.chmod(SPARSE)
+        copy.mkdir(exist_ok=True)
 
     def library(self, name: str, sources: Sequence[Path]) -> Path:
         """One to preload. It is linked here, since the cache's path may hold a space."""
@@ -79,7 +101,7 @@ class Scratch:
         return link
 
     def relocated(self, text: str) -> str:
-        return tree_copy.relocate(text, {str(self.source): str(self.work)})
+        return tree_copy.relocate(text, {str(old): str(new) for old, new in self._moves.items()})
 
     def restore(self, state: Path) -> None:
         if self.view.exists():
@@ -122,7 +144,8 @@ class Scratch:
         return [Path(path) for path, stamp in self.files().items() if stamp != earlier(path)]
 
     def tell_of_redirected(self, writer: str, written: Sequence[Path]) -> None:
-        if outside := [self.shown(path) for path in written if not path.is_relative_to(self.work)]:
+        copies = self._moves.values()
+        if outside := [self.shown(path) for path in written if not any(map(path.is_relative_to, copies))]:
             more = f" and {len(outside) - 1:,} more" * (len(outside) > 1)
             self.say(
                 f"  {writer} wrote {outside[0]}{more}. That went to a copy, and your files are as they were."
@@ -130,7 +153,7 @@ class Scratch:
 
     def build(self, command: str, environment: Mapping[str, str]) -> Outcome:
         """Run a shell command in the view as it is."""
-        variables = {**environment, "TMPDIR": str(self.folder / "temporary"), "CCACHE_DISABLE": "1"}
+        variables = {**environment, "TMPDIR": str(self.folder / "temporary")}
         return self._guarded(["sh", "-c", self.relocated(command)], variables, self.folder / "build.out")
 
     def run(
@@ -236,6 +259,19 @@ def _remove(folder: Path) -> None:
     shutil.rmtree(folder)
 
 
+def _new_folder(parent: Path, source: Path) -> Path:
+    """Objects hold their paths, so the compile cache needs the same folder for a tree each time.
+
+    One that exists is in use, or is somebody else's, and is never entered.
+    """
+    for number in range(_STEADY_NAMES):
+        name = hashlib.sha256(os.fsencode(f"{os.geteuid()} {source} {number}")).hexdigest()[:8]
+        with suppress(FileExistsError):
+            (folder := parent / f"portcast-{name}").mkdir(mode=0o700)
+            return folder
+    return Path(tempfile.mkdtemp(prefix="portcast-", dir=parent))
+
+
 @contextmanager
 def scratch_for(source: Path, build: str, say: Callable[[str], None]) -> Iterator[Scratch]:
     """It is removed afterwards, also if the process is told to end."""
@@ -251,7 +287,7 @@ def scratch_for(source: Path, build: str, say: Callable[[str], None]) -> Iterato
     handlers = {stop: signal.getsignal(stop) for stop in stops if signal.getsignal(stop) != signal.SIG_IGN}
     for stop in handlers:
         signal.signal(stop, signal.default_int_handler)
-    folder = Path(tempfile.mkdtemp(prefix="portcast-", dir=parent))
+    folder = _new_folder(parent, source)
     try:
         yield Scratch(source, folder, build, say)
     finally:

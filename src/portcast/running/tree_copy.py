@@ -18,7 +18,11 @@ _NOT_COPIED = {".git", ".hg", ".svn", ".snakemake", ".venv"}
 _HEADER = re.compile(r".*\.(h|hh|hpp|hxx)", re.IGNORECASE)
 _BUILD_FILE = re.compile(
     r"(GNU)?[Mm]ake.*|.*\.(mk|make|cmake|ninja|d|sh|rsp|la)|CMake(Cache|Lists)\.txt|link\.txt|config\.status"
+    r"|compile_commands\.json"
 )
+# A precompiled header holds the paths of the user's tree, and is made again or done without. SCons and
+# fpm go by the digests in the other files, and not by times, so with those they would compile nothing.
+_LEFT_OUT = re.compile(r".*\.gch|cmake_pch\.h(xx)?\.pch|\.sconsign.*|.*\.o\.digest")
 
 
 def relocate(text: str, moves: Mapping[str, str]) -> str:
@@ -27,7 +31,7 @@ def relocate(text: str, moves: Mapping[str, str]) -> str:
     if not spellings:
         return text
     paths = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-    pattern = rf"(?<![\w./-])(-[IL]|)({paths})(?![\w.+-])"
+    pattern = rf"(?<![\w./-])(-[ILJBCS]|)({paths})(?![\w.+-])"
     return re.sub(pattern, lambda found: found[1] + spellings[found[2]], text)
 
 
@@ -58,8 +62,7 @@ class _Listing:
 
     def _add_contents(self, folder: Path, name: Path, link: str) -> None:
         for path in sorted(folder.iterdir()) if os.access(folder, os.R_OK) else []:
-            # A precompiled header holds the paths of the user's tree. GCC falls back on the header itself.
-            if path != self._scratch and path.suffix != ".gch":
+            if path != self._scratch and not _LEFT_OUT.fullmatch(path.name):
                 self._add(path, name / path.name, link)
 
     def _add(self, path: Path, name: Path, link: str) -> None:
@@ -90,9 +93,9 @@ class _Listing:
             self._add_contents(path, name, link)
 
 
-def copy_for_build(source: Path, copy: Path, scratch: Path) -> None:
-    """Copy the tree so that any build tool compiles all of it again."""
-    listing, moves = _Listing(source, copy, scratch), {str(source): str(copy)}
+def copy_for_build(source: Path, copy: Path, scratch: Path, copies: Mapping[Path, Path]) -> None:
+    """Copy the tree so that any build tool compiles all of it again. `copies` are all that are made."""
+    listing, moves = _Listing(source, copy, scratch), {str(old): str(new) for old, new in copies.items()}
     for name, path in listing.originals.items():
         target = copy / name
         if path.is_dir():

@@ -19,8 +19,8 @@ IDLE_PATIENCE_FACTOR, IDLE_PATIENCE_SECONDS = 3, 5
 
 
 def on_host(patched: Patched) -> Step:
-    """With the program's own flags. If those turn OpenMP on, the kernels still stay on the host."""
-    trial = Trial(patched, Compilers("-foffload=disable" + patched.in_order), "none")
+    """With the program's own compilers and flags. If those turn OpenMP on, no kernel leaves the host."""
+    trial = Trial(patched, Compilers("-foffload=disable" + patched.in_order, keeps_own=True), "none")
     status, text = trial.not_built() or trial.judge(ONE_THREAD)
     return trial.step("host", "Without offloading", status, text)
 

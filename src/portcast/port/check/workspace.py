@@ -5,15 +5,16 @@ import re
 import shlex
 import shutil
 import subprocess
-import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from portcast.errors import InputError
 from portcast.port.patch import Memory
 from portcast.profiler.gcc.toolchain import Compiler
 from portcast.running import processes
+from portcast.running.building.interceptor import Compilers as Compilers
+from portcast.running.building.interceptor import Interceptor
 from portcast.running.runs import Pace, Run, run_program
 from portcast.running.scratch import Scratch
 
@@ -37,19 +38,9 @@ class Subject:
 
 
 @dataclass(frozen=True)
-class Compilers:
-    """What to add to each call of GCC in a build, and which programs to call instead, by CC, CXX and FC."""
-
-    flags: str = ""
-    instead: Mapping[str, str] = field(default_factory=dict)
-    first_flag: str = ""  # it goes before the build's own
-    preparation: str = ""  # a command that is run in the tree before the build
-
-
-@dataclass(frozen=True)
 class Build:
     state: Path
-    drivers: dict[str, str]  # the GCC that it called as each of CC, CXX and FC
+    drivers: dict[str, str]  # the GCC that it called as each of CC, CXX and FC, or that stands in
     failure: str  # the compiler's messages; empty if it built
     warnings: str = ""
     processor: str = ""  # the flag by which it names one, such as -march=native
@@ -72,7 +63,7 @@ def _errors(outcome: processes.Outcome) -> str:
 class Workspace:
     def __init__(self, subject: Subject, scratch: Scratch) -> None:
         self.subject, self.scratch, self.folder, self.say = subject, scratch, scratch.folder, scratch.say
-        self._states, self._date = 0, str(int(time.time()))
+        self._states, self._interceptor = 0, Interceptor(scratch, subject.build)
         self._originals: dict[str, Build] = {}
         self._programs: set[Path] | None = None  # that the first build made, which is the original's
         self.unpatched = scratch.unbuilt
@@ -130,29 +121,22 @@ class Workspace:
         return self._originals[repr(compilers)]
 
     def build(self, compilers: Compilers, tree: Path) -> Build:
-        (log := self.folder / "drivers").write_bytes(b"")
         self.scratch.restore(tree)
         if compilers.preparation:
             outcome = self.scratch.build(compilers.preparation, self._environment({}))
             if outcome.status:
                 return Build(self._keep(), {}, _errors(outcome))
-        variables = {f"PORTCAST_{name}": program for name, program in compilers.instead.items()} | {
-            "PORTCAST_FLAGS": compilers.flags,
-            "PORTCAST_FIRST_FLAG": compilers.first_flag,
-            "PORTCAST_DRIVERS": str(log),
-            "LD_PRELOAD": str(self.scratch.library("compilers.so", [NATIVE / "compilers.c"])),
-            "SOURCE_DATE_EPOCH": self._date,  # for __DATE__ and __TIME__
-        }
-        outcome = self.scratch.build(self.subject.build, self._environment(variables))
-        drivers = dict(line.removeprefix("PORTCAST_").split(" ", 1) for line in log.read_text().splitlines())
-        processor = drivers.pop("PROCESSOR", "")
+        built = self._interceptor.build("check", compilers=compilers, environment=self._environment({}))
+        outcome = built.outcome
         warnings = outcome.output.with_suffix(".err").read_text(errors="replace")
         # A makefile may hide its compiler's status, as `cc ...; echo` does.
         named = (self.scratch.start / word for command in self.subject.commands for word in command)
         programs = {one for one in named if shutil.which(one)}
         self._programs = programs if self._programs is None else self._programs
         has_failed = outcome.status or self._programs - programs
-        return Build(self._keep(), drivers, _errors(outcome) if has_failed else "", warnings, processor)
+        return Build(
+            self._keep(), built.drivers, _errors(outcome) if has_failed else "", warnings, built.processor
+        )
 
     def forget_patches(self) -> None:
         """Free the disk of all that was built from one."""

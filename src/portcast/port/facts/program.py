@@ -27,10 +27,10 @@ def survey(source: Path, build: str, say: Callable[[str], None] = lambda _: None
         raise InputError("the profile does not say how the program is built: profile the program again")
     with scratch_for(source, build, say) as scratch:
         say("Building (for the compiler's facts).")
-        shims = build_with_plugin(build, scratch, PLUGIN)
-        finished = (one for one in shims.glob("facts/*.survey") if b'\n{"folder"' in b"\n" + one.read_bytes())
+        built = build_with_plugin(build, scratch, PLUGIN)
+        finished = (one for one in built.facts.glob("*.survey") if b'\n{"folder"' in b"\n" + one.read_bytes())
         units = sorted((Unit(one, scratch.work) for one in finished), key=lambda one: one.file)
-        sources, texts = source_files(shims / "preprocessed", scratch.work, scratch.work)
+        sources, texts = source_files(built.preprocessed, scratch.work, scratch.work)
         return Survey(units, sources, texts)
 
 

@@ -29,6 +29,8 @@ from portcast.port.remote.job import Forecast, Job
 from portcast.port.remote.rounding import rounded_runs
 from portcast.port.remote.trees import libraries, linked_files, tree_members
 from portcast.profile.languages import FORTRAN_FILE
+from portcast.running.building import compile_commands
+from portcast.running.building.interceptor import PRELOADED
 from portcast.running.comparing.reference import is_launched
 from portcast.running.comparing.result import Tolerance
 from portcast.running.scratch import SOURCES, scratch_for
@@ -123,6 +125,10 @@ class Kit:
             raise InputError(
                 "a kit cannot build a patch that calls the GPU's libraries. Build it there by hand."
             )
+        if compile_commands.is_named_by(subject.build) and not request.with_binaries:
+            raise InputError(
+                "a compile_commands.json serves only this machine. Give the build's own command."
+            )
         if request.with_binaries and subject.memory == "unified":
             raise InputError("GCC cannot build a patch that needs unified memory, so leave out --binaries.")
         scratch = self._scratches.enter_context(scratch_for(subject.source, subject.build, self._say))
@@ -182,7 +188,7 @@ class Kit:
         return request.forecast() if request.may_run and not is_applied else None
 
     def archive(self, repeats: int, budget_seconds: int) -> bytes:
-        native = [NATIVE / "compilers.c", NATIVE / "probe.c", *_TAPE]
+        native = [*PRELOADED, NATIVE / "probe.c", *_TAPE]
         runner = Members({one.name: one for one in (*_RUNNER.glob("*.sh"), DETECT_SCRIPT)})
         runner |= {f"native/{one.name}": one for one in native}
         runner["settings.sh"] = shell.settings_script(self._device, len(self.jobs), repeats, budget_seconds)

@@ -1,26 +1,20 @@
-"""Runs the user's build twice behind the shims: with their own flags, then instrumented."""
+"""Runs the user's build as it is and instrumented, or with a plugin that only reads the code."""
 
-import json
 import os
-import re
-import shlex
-import shutil
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from portcast.errors import InputError
 from portcast.profile.format import SourceFile
-from portcast.profiler.gcc.interception import intercept
+from portcast.profiler.calls.catalogue import recipe_file
 from portcast.profiler.gcc.preprocessed import source_files
 from portcast.profiler.gcc.toolchain import Compiler
-from portcast.running import processes, tree_copy
+from portcast.running import tree_copy
+from portcast.running.building import messages
+from portcast.running.building.interceptor import GCC_DRIVERS, Intercepted, Interceptor
 from portcast.running.scratch import Scratch
-
-_OTHER_COMPILERS = re.compile(
-    r"\b(clang\+\+|clang|flang(-new)?|ic[cx]|icp[cx]|ifort|ifx|nvc\+\+|nvc|nvfortran|pgcc|pgf90|tcc|xl[cf])\b"
-)
 
 
 @dataclass(frozen=True)
@@ -34,117 +28,147 @@ class Builds:
     tools: Path
     openmp: bool
     sources: list[SourceFile]
-    sanitized: bool  # the build asked for a sanitizer, which the shims left out
+    sanitized: bool  # the build asked for a sanitizer, which the shim left out
+    title: str  # of the compilers
+    uninstrumented: dict[str, str]  # each such file, with GCC's error if that is the reason
 
 
-def _nothing_compiled(command: str, outcome: processes.Outcome) -> InputError:
-    clues = [command, outcome.output.read_text(errors="replace")]
-    clues += [os.environ.get(name, "") for name in ("CC", "CXX", "FC")]
-    if shutil.which("cc"):
-        clues.append(subprocess.run(["cc", "--version"], capture_output=True, text=True, check=False).stdout)
-    if other := _OTHER_COMPILERS.search("\n".join(clues)):
-        return InputError(
-            f"the build uses {other[0]}, which is not GCC. portcast profiles through a GCC plugin: build "
-            "with gcc, g++ or gfortran, for example --build 'make CC=gcc CXX=g++ FC=gfortran'."
+def _compilers(built: Intercepted) -> dict[str, Compiler]:
+    """Each GCC that the build ran or that can stand in for its compilers, by its folder."""
+    found = {note["folder"]: Compiler(note["folder"], note["driver"]) for note in built.noted("gcc")}
+    for variable, name in {note["variable"]: note["name"] for note in built.noted("other")}.items():
+        if not Path(driver := built.drivers.get(variable, "")).is_file():
+            raise InputError(
+                f"the build uses {name}. portcast needs {GCC_DRIVERS[variable]} on PATH to stand in for it."
+            )
+        proper = subprocess.check_output([driver, "-print-prog-name=collect2"], text=True).strip()
+        found.setdefault(folder := str(Path(proper).resolve().parent), Compiler(folder, driver))
+    return found
+
+
+def _tell_of_cache(scratch: Scratch, built: Intercepted) -> None:
+    if reused := len(built.noted("reused")):
+        scratch.say(
+            f"  {reused:,} of {reused + len(built.noted('compiled')):,} compilations came from the cache."
         )
-    return InputError(
-        f"the build `{command}` compiled nothing with GCC. Give the command that compiles the sources "
-        "(`make -B` forces it) and keeps its environment, check --source, and if its compiler is not GCC, "
-        "use gcc, g++ or gfortran." + outcome.tail()
-    )
 
 
-def _relink_libtool_programs(scratch: Scratch, environment: dict[str, str]) -> None:
-    """A libtool wrapper links its program again when it first runs. That must not be timed."""
-    for program in scratch.work.glob("**/.libs/*"):
-        wrapper = program.parents[1] / program.name
-        is_script = wrapper.is_file() and os.access(wrapper, os.X_OK) and wrapper.stat().st_size < 1 << 20
-        if is_script and b"libtool_execute_magic" in wrapper.read_bytes():
-            # With these, which `libtool --mode=execute` sets too, it links the program and does not run it.
-            link_only = {
-                "libtool_execute_magic": "%%%MAGIC variable%%%",
-                "file": str(wrapper),
-                "ECHO": "echo",
-            }
-            scratch.build(shlex.quote(str(wrapper)), environment | link_only)
-
-
-def build_with_plugin(command: str, scratch: Scratch, plugin: Path) -> Path:
-    """One build without optimisation, for a plugin that reads the code. Gives the folder of the shims."""
-    shims, readers = scratch.folder / "shims", dict[str, str]()
-    environment = intercept(scratch, shims) | {"PORTCAST_READER": "1"}
+def build_with_plugin(command: str, scratch: Scratch, plugin: Path) -> Interceptor:
+    """One build without optimisation, for a plugin that reads the code."""
+    interceptor, readers = Interceptor(scratch, command), dict[str, str]()
     while True:  # a GCC for which the plugin is not compiled yet notes itself, and fails
-        (shims / "tools.json").write_text(json.dumps(readers))
         scratch.restore(scratch.unbuilt)
         tree_copy.blank_fortran_directives(scratch.work)
-        outcome = scratch.build(command, environment)
-        if not (shims / "compilations.jsonl").exists():
-            raise _nothing_compiled(command, outcome)
-        if not (new := [one for one in _compilers(shims).values() if one.folder not in readers]):
+        built = interceptor.build("survey", tools=readers)
+        if not (compilers := _compilers(built)):
+            raise messages.nothing_compiled(command, built)
+        if not (new := [one for one in compilers.values() if one.folder not in readers]):
             break
         for compiler in new:
             link = scratch.folder / f"reader{len(readers)}.so"
             link.symlink_to(compiler.plugin(plugin, scratch.say))
             readers[compiler.folder] = str(link)
-    if outcome.status:
-        raise InputError(f"the build `{command}` failed at -O0 (status {outcome.status}).{outcome.tail()}")
-    return shims
+    if rejection := messages.rejection(
+        scratch, built, "A patch needs the compiler's facts about every file."
+    ):
+        raise rejection
+    if status := built.outcome.status:
+        raise InputError(f"the build `{command}` failed at -O0 (status {status}).{built.outcome.tail()}")
+    _tell_of_cache(scratch, built)
+    return interceptor
 
 
-def _compilations(shims: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in (shims / "compilations.jsonl").read_text().splitlines()]
+def _chosen(scratch: Scratch, only: Sequence[Path]) -> list[Path]:
+    """The user names them from the current folder, or from the program's."""
+    chosen = []
+    for path in only:
+        places = (Path(os.path.realpath(one)) for one in (path, scratch.source / path))
+        real = next((one for one in places if one.exists() and one.is_relative_to(scratch.source)), None)
+        if real is None:
+            raise InputError(f"--instrument {path} is no file or folder in {scratch.source}")
+        chosen.append(scratch.work / real.relative_to(scratch.source))
+    return chosen
 
 
-def _compilers(shims: Path) -> dict[str, Compiler]:
-    return {one["compiler"]: Compiler(one["compiler"], one["driver"]) for one in _compilations(shims)}
+def _failure(name: str, command: str, built: Intercepted, hint: str) -> InputError:
+    return InputError(
+        f"the {name} build `{command}` failed (status {built.outcome.status}). {hint}{built.outcome.tail()}"
+    )
 
 
-def build_both(command: str, scratch: Scratch) -> Builds:
-    folder, work, say, shims = scratch.folder, scratch.work, scratch.say, scratch.folder / "shims"
-    environment = intercept(scratch, shims)
+def _build_native(command: str, scratch: Scratch, interceptor: Interceptor) -> Intercepted:
+    scratch.say("Building (native).")
+    scratch.restore(scratch.unbuilt)
+    before = scratch.files()
+    if (built := interceptor.build("native")).outcome.status:
+        raise _failure("native", command, built, f"It runs in a copy of {scratch.source}.")
+    if not built.noted("gcc") and not built.noted("other"):
+        raise messages.nothing_compiled(command, built)
+    _tell_of_cache(scratch, built)
+    scratch.tell_of_redirected("The build", scratch.written(before))
+    return built
 
-    def build(name: str, tools: dict[str, str]) -> processes.Outcome:
-        say(f"Building ({name}).")
-        (shims / "tools.json").write_text(json.dumps(tools))
-        scratch.restore(scratch.unbuilt)
-        before = scratch.files()
-        if tools:
-            tree_copy.blank_fortran_directives(work)
-        outcome = scratch.build(command, environment)
-        if outcome.status:
-            hint = (
-                "It works without the profiler, which needs dynamic linking (no -static) and compiles at -O2."
-                if tools
-                else f"It runs in a copy of {scratch.source}."
-            )
-            raise InputError(
-                f"the {name} build `{command}` failed (status {outcome.status}). {hint}{outcome.tail()}"
-            )
-        if not tools:
-            scratch.tell_of_redirected("The build", scratch.written(before))
-        _relink_libtool_programs(scratch, environment)
-        scratch.keep(name)
-        return outcome
 
-    outcome = build("native", {})
-    if not (shims / "compilations.jsonl").exists():
-        raise _nothing_compiled(command, outcome)
-    compilations, compilers = _compilations(shims), _compilers(shims)
+def _build_instrumented(
+    command: str, scratch: Scratch, interceptor: Interceptor, tools: dict[str, Path], only: Sequence[Path]
+) -> Intercepted:
+    (interceptor.folder / "recipes").write_text(recipe_file())
+    scratch.restore(scratch.unbuilt)
+    tree_copy.blank_fortran_directives(scratch.work)
+    built = interceptor.build(
+        "instrumented", tools={place: str(path) for place, path in tools.items()}, only=only
+    )
+    why = "The objects of two Fortran compilers cannot be mixed, so no such file can be left out."
+    if rejection := messages.rejection(scratch, built, why):
+        raise rejection
+    if built.outcome.status:
+        hint = "It works without the profiler, which needs dynamic linking (no -static) and compiles at -O2."
+        raise _failure("instrumented", command, built, hint)
+    if only and len(built.noted("not chosen")) == len(built.noted("gcc")):
+        compiled = sorted({messages.shown(scratch, note["source"]) for note in built.noted("gcc")})
+        raise InputError(
+            f"--instrument names none of the files that the build compiles: {messages.some_of(compiled)}"
+        )
+    _tell_of_cache(scratch, built)
+    return built
+
+
+def build_both(command: str, scratch: Scratch, only: Sequence[Path] = ()) -> Builds:
+    """`only` are the files and folders to instrument, if not all."""
+    interceptor, chosen = Interceptor(scratch, command), _chosen(scratch, only)
+    native = _build_native(command, scratch, interceptor)
+    native_state, compilers = scratch.keep("native"), _compilers(native)
     # Links, because LD_PRELOAD cannot name a path with a space or a colon, and the cache's may have one.
-    tools = {place: folder / f"tools{number}" for number, place in enumerate(compilers)}
+    tools = {place: scratch.folder / f"tools{number}" for number, place in enumerate(sorted(compilers))}
     for place, compiler in compilers.items():
         tools[place].mkdir()
-        for library in compiler.tools(say):
+        for library in compiler.tools(scratch.say):
             (tools[place] / library.name).symlink_to(library)
-    build("instrumented", {place: str(path) for place, path in tools.items()})
-    first = next(iter(compilers))
+    scratch.say("Building (instrumented).")
+    if native.other_compilers:
+        scratch.say(messages.standing_in(native))
+    copies = set(interceptor.preprocessed.glob("*.text"))
+    traced = _build_instrumented(command, scratch, interceptor, tools, chosen)
+    for copy in set(interceptor.preprocessed.glob("*.text")) - copies:
+        copy.rename(copy.with_suffix(".blanked"))
+    left = {note["source"]: "" for note in traced.noted("not chosen")}
+    for note in traced.noted("rejected"):
+        left[note["source"]] = messages.first_error(scratch, note) or messages.shown(scratch, note["source"])
+    first = next(iter(compilers.values()))
+    title = f"GCC {first.version}"
     return Builds(
-        native=folder / "native",
-        traced=folder / "instrumented",
-        facts=shims / "facts",
-        compiler=compilers[first],
-        tools=tools[first],
-        openmp=any(one["openmp"] for one in compilations),
-        sources=source_files(shims / "preprocessed", work, scratch.in_state(folder / "native", work))[0],
-        sanitized=any(one["sanitized"] for one in compilations),
+        native=native_state,
+        traced=scratch.keep("instrumented"),
+        facts=interceptor.facts,
+        compiler=first,
+        tools=tools[first.folder],
+        openmp=bool(native.noted("openmp")),
+        sources=source_files(
+            interceptor.preprocessed, scratch.work, scratch.in_state(native_state, scratch.work)
+        )[0],
+        sanitized=bool(native.noted("sanitized")),
+        title=f"{' and '.join(native.other_compilers)}, instrumented with {title}"
+        if native.other_compilers
+        else title,
+        uninstrumented={messages.shown(scratch, file): error for file, error in left.items()},
     )

@@ -1,7 +1,7 @@
 """Which files the build compiled, and which of their lines and macros counted."""
 
+import ast
 import hashlib
-import json
 import os
 import re
 from collections import defaultdict
@@ -40,6 +40,9 @@ def source_files(outputs: Path, work: Path, built: Path) -> tuple[list[SourceFil
         first = _read_unit(output, name_of, files, shown)
         if first and output.with_suffix(".text").exists():
             texts[first] = output.with_suffix(".text").read_bytes()
+        # The instrumented build's copy lacks the file's directives, so it serves only if the file is gone.
+        elif first and output.with_suffix(".blanked").exists() and not (built / first).is_file():
+            texts[first] = output.with_suffix(".blanked").read_bytes()
     for name, file in files.items():
         file.includes, file.macros = sorted(set(file.includes)), sorted(set(file.macros))
         if name not in texts and (built / name).is_file():
@@ -63,7 +66,7 @@ def _read_unit(
 ) -> str | None:
     """Gives the name of the file that was compiled."""
     heading, *lines = output.read_bytes().decode(errors="replace").split("\n")
-    unit = json.loads(heading)
+    unit = ast.literal_eval(heading)
     language = _LANGUAGES[unit["program"]]
     opened: list[SourceFile | None] = [None]  # None stands for a file that is not the program's own
     number, names = 0, list[str | None]()

@@ -155,6 +155,7 @@ void decide(Decision *decision, pid_t task, int folder, const char *path, Use us
     if (given.is_opaque || (!given.failure && is_shared_memory(&given, use)))
         return;
     walk(&seen, task, start, path, follow, true);
+    note_in_journal(task, start, path, &seen, use.effect);
     if (!changes || (is_no_file(&seen) && !is_entry && use.effect != ATTRIBUTES))
         return decide_reading(decision, &seen, &given, use.effect);
     if (is_no_file(&seen) && !is_entry && !is_under(seen.path, scratch))

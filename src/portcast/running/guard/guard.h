@@ -79,6 +79,9 @@ typedef struct {
 void decide(Decision *decision, pid_t task, int folder, const char *path, Use use);
 void collect_shared_memory(void);
 
+// journal.c
+void note_in_journal(pid_t task, const char *start, const char *path, const Place *seen, Effect effect);
+
 // calls.c
 typedef struct {
     int count;

@@ -120,7 +120,7 @@ build_job() {
         take_binaries
         return
     fi
-    compile_library compilers.so "$kit/native/compilers.c" &&
+    compile_library compilers.so "$kit/native/compilers.c" "$kit/native/environment.c" &&
         compile_library tape.so "$kit/native/tape.c" "$kit/native/readings.c" || return 1
     build_side original original '' '' || fail "The original does not build here (status $status)." "$scratch/log" || return 1
     cp "$scratch/drivers" "$scratch/used"
