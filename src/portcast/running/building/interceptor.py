@@ -16,10 +16,10 @@ from typing import Literal
 
 import yaml
 
-import portcast
 from portcast.running.building import cache, compile_commands
-from portcast.running.building.shim import gcc, main
+from portcast.running.building.shim import gcc
 from portcast.running.building.shim.plan import Family, Note, Plan
+from portcast.running.building.shim_code import write_shim
 from portcast.running.processes import Outcome
 from portcast.running.scratch import Scratch
 
@@ -28,7 +28,6 @@ PRELOADED = sorted(HERE.glob("native/*.c"))
 GCC_DRIVERS = {"CC": "gcc", "CXX": "g++", "FC": "gfortran"}
 # A cache of the build's own would give objects that portcast never saw compiled, and would keep portcast's.
 _NO_OTHER_CACHES = {"CCACHE_DISABLE": "1", "DISTCC_HOSTS": "localhost", "ICECC": "disable"}
-_START = "import sys\nsys.path.append({package!a})\nfrom {module} import main\nsys.exit(main({folder!a}))\n"
 Purpose = Literal["native", "instrumented", "survey", "check"]
 
 
@@ -95,9 +94,7 @@ class Interceptor:
         self._date = str(int(time.time()))
         self._cache = self._open_cache()
         self.folder.mkdir(exist_ok=True)
-        package = str(Path(portcast.__file__).parents[1])
-        start = _START.format(package=package, module=main.__name__, folder=str(self.folder))
-        (self.folder / "start.py").write_text(start)
+        self._shim = write_shim(self.folder)
 
     def _open_cache(self) -> str:
         if not cache.most_bytes():
@@ -129,7 +126,7 @@ class Interceptor:
             "PORTCAST_DRIVERS": str(self.folder / "drivers"),
             "PORTCAST_JOURNALS": str(self.folder / "journals"),
             "PORTCAST_PYTHON": sys.executable,
-            "PORTCAST_SHIM": str(self.folder / "start.py"),
+            "PORTCAST_SHIM": str(self._shim),
             "PORTCAST_SHIMMED": f"^({'|'.join(names)})$",
             "SCONSFLAGS": f"{environment.get('SCONSFLAGS', '')} --cache-disable".strip(),
             "SOURCE_DATE_EPOCH": environment.get(

@@ -135,6 +135,8 @@ def run(plan: Plan, program: str, line: list[str]) -> int:
     if name == "collect2":
         return commands.become(program, [line[0], *_linked(plan, arguments, tools)], is_inside=False)
     source = _source_of(arguments)
+    if name != "f951":  # resolving each header's path would be two thirds of the calls that the guard stops
+        arguments.append("-fno-canonical-system-headers")
     plan.note("gcc", folder=folder, driver=_driver(), source=os.path.abspath(source))
     if plan.purpose == "survey" and not tools:
         sys.exit("portcast has yet to compile its plugin for this GCC")

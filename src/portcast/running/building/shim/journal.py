@@ -1,14 +1,14 @@
 """What a command read and wrote, from the guard's record of its system calls (see guard/journal.c)."""
 
 import os
-import re
 import stat
 from _blake2 import blake2b  # hashlib would load OpenSSL
 
 # How a path is looked at: its `kind` alone, its `content`, its `stamp`, or the text of its `link`.
 Input = tuple[str, str]
 _NO_FILES = ("/proc/", "/sys/", "/dev/")
-_CLOCK = re.compile(rb"__(?:DATE|TIME|TIMESTAMP)__")
+_CLOCK = (b"__DATE__", b"__TIME__", b"__TIMESTAMP__")
+_known: dict[object, tuple[str, str]] = {}  # a file's preprocessing and its compilation read the same headers
 
 
 class UncacheableError(Exception):
@@ -50,7 +50,7 @@ class _Call:
 
 
 def names_the_time(content: bytes) -> bool:
-    return bool(_CLOCK.search(content))
+    return any(name in content for name in _CLOCK)
 
 
 def _as_it_was_read(call: _Call, journal: str, has_changed: bool) -> tuple[str, str]:
@@ -112,7 +112,9 @@ def inputs_and_outputs(journal: str, appendable: str) -> tuple[dict[Input, str],
             raise UncacheableError
         # It does not matter what a command finds at a path that it only goes on to write.
         elif call.name not in changed or (call.effect == "r" and call.mode):
-            way, state = _input(call, journal, call.name in changed)
+            if (seen := (call.effect, call.path, call.mode, call.stamp)) not in _known:
+                _known[seen] = _input(call, journal, call.name in changed)
+            way, state = _known[seen]
             inputs[way, call.path] = state
     outputs = [path for path in changed.values() if os.path.lexists(path)]
     if not all(map(os.path.isfile, outputs)):
