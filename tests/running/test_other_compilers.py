@@ -26,7 +26,7 @@ FORTRAN = """program app
   real :: a(n)
   integer :: step, i
   a = 1
-  do step = 1, 4000
+  do step = 1, 20000
     do i = 1, n
       a(i) = a(i) / (1.5 + i) + step
     end do

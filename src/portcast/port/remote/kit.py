@@ -30,11 +30,12 @@ from portcast.port.remote.rounding import rounded_runs
 from portcast.port.remote.trees import libraries, linked_files, tree_members
 from portcast.profile.languages import FORTRAN_FILE
 from portcast.running.building import compile_commands
+from portcast.running.building.folders import outside_build_folders
 from portcast.running.building.interceptor import PRELOADED
 from portcast.running.comparing.reference import is_launched
 from portcast.running.comparing.result import Tolerance
 from portcast.running.scratch import SOURCES, scratch_for
-from portcast.running.tree_copy import relocate
+from portcast.running.tree_copy import relocate, start_in
 
 _RUNNER = Path(__file__).with_name("runner")
 _TAPE = [SOURCES / "preloaded" / one for one in ("tape.c", "readings.c", "tape.h", "next.h", "rank.h")]
@@ -129,6 +130,9 @@ class Kit:
             raise InputError(
                 "a compile_commands.json serves only this machine. Give the build's own command."
             )
+        source = subject.source.resolve()
+        if outside := outside_build_folders(subject.build, source, source / start_in(source)):
+            raise InputError(f"a kit holds only the program's folder. Build inside it, not in {outside[0]}.")
         if request.with_binaries and subject.memory == "unified":
             raise InputError("GCC cannot build a patch that needs unified memory, so leave out --binaries.")
         scratch = self._scratches.enter_context(scratch_for(subject.source, subject.build, self._say))

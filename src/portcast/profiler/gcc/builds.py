@@ -1,8 +1,11 @@
 """Runs the user's build as it is and instrumented, or with a plugin that only reads the code."""
 
+import hashlib
 import os
+import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,8 +44,8 @@ def _compilers(built: Intercepted) -> dict[str, Compiler]:
             raise InputError(
                 f"the build uses {name}. portcast needs {GCC_DRIVERS[variable]} on PATH to stand in for it."
             )
-        proper = subprocess.check_output([driver, "-print-prog-name=collect2"], text=True).strip()
-        found.setdefault(folder := str(Path(proper).resolve().parent), Compiler(folder, driver))
+        compiler = Compiler.behind(driver)
+        found.setdefault(compiler.folder, compiler)
     return found
 
 
@@ -53,10 +56,23 @@ def _tell_of_cache(scratch: Scratch, built: Intercepted) -> None:
         )
 
 
+def _usual_gcc_with(plugin: Path) -> list[Compiler]:
+    """If the build uses that one, it need not start twice."""
+    with suppress(OSError, subprocess.CalledProcessError):
+        if (driver := shutil.which("gcc")) and (usual := Compiler.behind(driver)).has_plugin(plugin):
+            return [usual]
+    return []
+
+
 def build_with_plugin(command: str, scratch: Scratch, plugin: Path) -> Interceptor:
     """One build without optimisation, for a plugin that reads the code."""
     interceptor, readers = Interceptor(scratch, command), dict[str, str]()
-    while True:  # a GCC for which the plugin is not compiled yet notes itself, and fails
+    new = _usual_gcc_with(plugin)
+    while True:  # a GCC that has not been given the plugin notes itself, and fails
+        for compiler in new:
+            link = scratch.folder / f"reader{hashlib.sha256(compiler.folder.encode()).hexdigest()[:8]}.so"
+            link.symlink_to(compiler.plugin(plugin, scratch.say))
+            readers[compiler.folder] = str(link)
         scratch.restore(scratch.unbuilt)
         tree_copy.blank_fortran_directives(scratch.work)
         built = interceptor.build("survey", tools=readers)
@@ -64,10 +80,6 @@ def build_with_plugin(command: str, scratch: Scratch, plugin: Path) -> Intercept
             raise messages.nothing_compiled(command, built)
         if not (new := [one for one in compilers.values() if one.folder not in readers]):
             break
-        for compiler in new:
-            link = scratch.folder / f"reader{len(readers)}.so"
-            link.symlink_to(compiler.plugin(plugin, scratch.say))
-            readers[compiler.folder] = str(link)
     if rejection := messages.rejection(
         scratch, built, "A patch needs the compiler's facts about every file."
     ):

@@ -28,6 +28,10 @@ def _digest(folder: Path, *patterns: str) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
 
 
+def _plugin_digest(main: Path) -> str:
+    return _digest(main.parents[1], "*/*.h", "*/*.cc") + _digest(SOURCES, "gcc/plugin/gcc.h")
+
+
 def _c_files(folder: str) -> list[object]:
     """g++ forgets `-x c` after each file."""
     return [word for path in sorted((SOURCES / folder).glob("*.c")) for word in ("-x", "c", path)]
@@ -39,6 +43,11 @@ class Compiler:
 
     folder: str
     driver: str
+
+    @classmethod
+    def behind(cls, driver: str) -> "Compiler":
+        proper = subprocess.check_output([driver, "-print-prog-name=collect2"], text=True).strip()
+        return cls(str(Path(proper).resolve().parent), driver)
 
     def _ask(self, question: str) -> str:
         return subprocess.check_output([self.driver, question], text=True).strip()
@@ -68,17 +77,22 @@ class Compiler:
 
     def plugin(self, main: Path, say: Callable[[str], None]) -> Path:
         """Another plugin than the profiler's, named after its folder. Its headers are in or beside that."""
-        digest = _digest(main.parents[1], "*/*.h", "*/*.cc") + _digest(SOURCES, "gcc/plugin/gcc.h")
-        return self._library(f"{main.parent.name}.so", digest, self._plugin_recipe(main), say)
+        return self._library(f"{main.parent.name}.so", _plugin_digest(main), self._plugin_recipe(main), say)
+
+    def has_plugin(self, main: Path) -> bool:
+        return (self._home(_plugin_digest(main)) / "complete").exists()
 
     def _plugin_recipe(self, main: Path) -> list[object]:
         beside = Path(self.driver).resolve().parents[1] / "include"  # where conda keeps gmp.h
         headers = ["-isystem", self._plugin_headers(), "-idirafter", beside]
         return ["-x", "c++", "-std=c++17", "-fno-rtti", *headers, main, "-lstdc++"]
 
-    def _library(self, name: str, digest: str, recipe: list[object], say: Callable[[str], None]) -> Path:
+    def _home(self, digest: str) -> Path:
         identity = f"{self.folder} {Path(self.folder).stat().st_mtime_ns} {digest}"
-        folder = cache_folder() / f"gcc-{self.version}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
+        return cache_folder() / f"gcc-{self.version}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
+
+    def _library(self, name: str, digest: str, recipe: list[object], say: Callable[[str], None]) -> Path:
+        folder = self._home(digest)
         if (folder / "complete").exists():
             return folder / name
         folder.mkdir(parents=True, exist_ok=True)

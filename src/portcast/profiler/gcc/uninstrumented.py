@@ -9,7 +9,7 @@ _COST = "Their loops get no verdict, loops that may call them are `unknown`, and
 
 
 def about_uninstrumented(files: Mapping[str, str], left: Unattributed, cpu_seconds: float) -> Iterator[str]:
-    """`files` have GCC's error, if that is why. Their time is explained here, so it is taken out of `left`."""
+    """`files` have GCC's error, if that is why. Their time is told here, and so is taken out of `left`."""
     rejected = {file: error for file, error in sorted(files.items()) if error}
     not_chosen = [file for file in sorted(files) if file not in rejected]
     causes = {

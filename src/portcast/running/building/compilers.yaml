@@ -1,6 +1,7 @@
 # The compilers that GCC can stand in for, and what their options mean to it.
 #
 # programs       The names of the drivers for C, C++ and Fortran, as extended regular expressions.
+# no_code        The options with which it only preprocesses, or answers a question.
 # line_tables    Flags that add line tables, and change the optimisation as little as possible.
 # default_level  The level at which the compiler optimises if it is given none.
 # leniency       Flags with which GCC accepts what this compiler accepts by default.
@@ -10,7 +11,7 @@
 
 common:
   -(o|I|D|U|L|l|x|u|T|z|MF|MT|MQ|Xlinker|include|imacros|isystem|iquote|idirafter|isysroot) .*: same
-  -(c|S|r|w|shared|rdynamic|pthread|pie|no-pie|nostdlib|nostartfiles|MD|MMD|MP|ansi|m32|m64): same
+  -(c|S|r|w|fsyntax-only|shared|rdynamic|pthread|pie|no-pie|nostdlib|nostartfiles|MD|MMD|MP|ansi|m32|m64): same
   -[lL].*(ifcore|ifcoremt|ifcoremt_pic|ifport|ifmodintr|flang_rt\.runtime|FortranRuntime|FortranDecimal|nvf): ""
   -l(imf|svml|irc|irc_s|intlc|ipgo|irng|decimal|nvc|nvcpumath|nvhpcatm): -lm
   -l(omp|iomp5|nvomp|craymp): -lgomp
@@ -38,8 +39,10 @@ common:
 families:
   - name: Clang
     programs: {CC: 'clang(-[0-9]+)?|amdclang|craycc', CXX: 'clang\+\+(-[0-9]+)?|amdclang\+\+|crayCC|craycxx'}
+    no_code: "-E|-MM?|-###|--version|-cc1(as)?"
     line_tables: [-g, -gdwarf-4, -fno-optimize-sibling-calls, -Qunused-arguments]
     options:
+      -o.+: same
       -fopenmp=.*: -fopenmp
       -Xclang .*: ""
       -(target|mllvm|include-pch|Xoffload-linker) .*: ""
@@ -47,6 +50,7 @@ families:
 
   - name: Flang
     programs: {FC: 'flang(-new)?(-[0-9]+)?|amdflang'}
+    no_code: "-E|-###|--version|-fc1"
     line_tables: [-g, -Qunused-arguments]
     leniency:
       FC: &fortran
@@ -57,8 +61,7 @@ families:
       -f(default-(real|double|integer)-8|free-form|fixed-form|implicit-none|convert=.*|stack-arrays): same
       -f(no-)?(backslash|underscoring|automatic|realloc-lhs): same
       -ffixed-line-length[=-](\w+): -ffixed-line-length-\1
-      -fsave-main-program: ""
-      -finit-global-zero: ""
+      -o.+: same
       -fd-lines-as-(code|comments): same
       -(no)?cpp: same
       -fopenmp=.*: -fopenmp
@@ -66,6 +69,7 @@ families:
 
   - name: Intel
     programs: {CC: icx|icx-cc|icc, CXX: icpx|icpc, FC: ifx|ifort}
+    no_code: "-E|-EP|-P|-preprocess[-_]only|-MM?|-###|-dryrun|--version"
     line_tables: [-g, -gdwarf-4, -fno-optimize-sibling-calls]
     default_level: -O2
     leniency: {FC: *fortran}
@@ -83,6 +87,8 @@ families:
       -(i4|r4): ""
       -(fpp|cpp): -cpp
       -nofpp: -nocpp
+      -syntax(-only)?: -fsyntax-only
+      -(list|logo): ""
       -module (.*): -J\1
       -convert (big|little)_endian: -fconvert=\1-endian
       -convert native: ""
@@ -114,6 +120,7 @@ families:
 
   - name: NVIDIA
     programs: {CC: nvc|pgcc, CXX: 'nvc\+\+|pgc\+\+', FC: 'nvfortran|pgfortran|pgf9[05]|pgf77'}
+    no_code: "-E|-F|-P|-MM?|-dryrun|--version"
     line_tables: [-gopt]
     default_level: -O1
     leniency: {FC: *fortran}
@@ -151,6 +158,7 @@ families:
 
   - name: Cray
     programs: {FC: 'crayftn|ftn_driver\.exe'}
+    no_code: "-E|-eP|--version"
     line_tables: [-G2]
     default_level: -O2
     leniency: {FC: *fortran}

@@ -54,13 +54,12 @@ def first_error(scratch: Scratch, note: Note) -> str:
 
 def rejection(scratch: Scratch, built: Intercepted, why_needed: str) -> InputError | None:
     """If a build failed because GCC does not take what the user's own compiler does."""
-    for note in built.noted("failed"):
+    # A build may try out what its compiler takes, and then go on. So only the last failure can be the cause.
+    for note in built.noted("failed")[-1:] if built.outcome.status else []:
         if error := first_error(scratch, note):
-            remedy = "Change that line, or put it under `#ifndef __GNUC__`."
+            remedy = "Change that line, or give GCC a version of its own under an `#if`."
             if re.search(r"module file|GNU Fortran module", error):
                 remedy = "A module from outside the build must have been compiled by gfortran: load that one."
-            elif _FORTRAN_ERROR.search(note["errors"]):
-                remedy = "Change that line, or put it under `#ifndef __GFORTRAN__`."
             return InputError(
                 f"GCC, which stands in for {note['name']}, cannot compile {error}. {why_needed} {remedy}"
             )

@@ -7,7 +7,17 @@ from pathlib import Path
 from types import CodeType
 
 from portcast.running.building import shim
-from portcast.running.building.shim import cached, commands, gcc, journal, main, others, plan, sources, translation
+from portcast.running.building.shim import (
+    cached,
+    commands,
+    gcc,
+    journal,
+    main,
+    others,
+    plan,
+    sources,
+    translation,
+)
 
 # Each imports only those before it.
 _MODULES = (plan, commands, journal, cached, sources, gcc, translation, others, main)

@@ -11,7 +11,6 @@ from portcast.running.building.shim.translation import Option, expanded, for_gcc
 
 _C_SOURCE = r"(?s).*\.(c|i|C|cc|cp|cpp|CPP|cxx|c\+\+|ii)"
 _FORTRAN_SOURCE = r"(?si).*\.(f|for|ftn|fpp|f77|f9[05]|f0[38]|i90)"
-_MAKES_NO_CODE = r"-E|-EP|-MM?|-###|-dryrun|--?version|-cc1(as)?|-fc1"
 _STRIPS = r"-s|-Wl,(-s|-S|--strip-all|--strip-debug)"
 _PACKAGES = {"CC": "gcc", "CXX": "g++", "FC": "gfortran"}
 
@@ -75,7 +74,7 @@ class Call:
     def run(self) -> int:
         plan = self._plan
         has_files = any(one.file and one.gcc for one in self._options)
-        if not has_files or self._has(_MAKES_NO_CODE) or is_probe(self._line[1:]):
+        if not has_files or self._has(self._family.no_code) or is_probe(self._line[1:]):
             return commands.become(self._program, self._line, is_inside=True)
         if "PORTCAST_DRIVERS" not in os.environ:  # a check has put this compiler in the place of GCC
             return self._run(self._program, self._line)
@@ -132,7 +131,7 @@ class Call:
 
     def _file_by_file(self) -> Result:
         flags = [one for one in self._options if not one.file]
-        links, linked = not self._has("-c|-S"), list(self._options)
+        links, linked = not self._has("-c|-S|-fsyntax-only"), list(self._options)
         for number, source in enumerate(self._sources):
             own_flags = flags
             if links:

@@ -17,6 +17,7 @@ class Family:
 
     name: str
     programs: dict[str, str]
+    no_code: str
     line_tables: list[str]
     default_level: str
     leniency: dict[str, list[str]]
