@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from portcast.errors import InputError
+from portcast.profiler.analysis.line_tables import lines_at
 from portcast.profiler.passes import built
 from portcast.running.building.interceptor import families
 from portcast.running.building.shim.translation import for_gcc, options_of
@@ -132,3 +133,11 @@ def test_a_build_with_clang_gets_a_checked_patch(tmp_path, portcast, gcc_device,
     assert result.returncode == 0, result.stderr
     steps = {step["name"]: step["status"] for step in json.loads(result.stdout)["check"]["steps"]}
     assert [steps[name] for name in ("host", "gcc", "races")] == ["passed"] * 3
+
+
+def test_an_instruction_without_a_line_gets_the_next_unless_it_is_a_call(tmp_path):
+    (tmp_path / "addr2line").write_text(
+        "#!/bin/sh\nwhile read at; do echo 0x$at; [ $((0x$at)) -lt 24 ] && echo '/a.c:?' || echo /a.c:7; done"
+    )
+    (tmp_path / "addr2line").chmod(0o755)
+    assert lines_at("app", {1, 9}, {9}, str(tmp_path / "addr2line"), tmp_path) == {1: [], 9: [("/a.c", 7)]}

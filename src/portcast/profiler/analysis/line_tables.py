@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from portcast.profiler.analysis.sources import source_name
@@ -30,15 +30,18 @@ def _frames(module: str, addresses: Iterable[int], addr2line: str) -> dict[int, 
     return frames
 
 
-def lines_at(module: str, addresses: set[int], addr2line: str, tree: Path) -> dict[int, list[Line]]:
+def lines_at(
+    module: str, addresses: set[int], leaves: Container[int], addr2line: str, tree: Path
+) -> dict[int, list[Line]]:
     """The outermost first, with inlined calls.
 
     LLVM's compilers give no line to an instruction that they have moved or merged. It gets that of the next
-    one in its file, which uses its result, so that its time stays in its loop.
+    one in its file, so that its time stays in its loop. That is done only for the `leaves`, at which the
+    processor was, since a long call before a loop must not count as that loop.
     """
     frames = _frames(module, addresses, addr2line)
     unplaced = [at for at, some in frames.items() if some and some[0][0].startswith("/") and not some[0][1]]
-    if unplaced:
+    if unplaced := [at for at in unplaced if at in leaves]:
         later = _frames(module, {at + step for at in unplaced for step in _AHEAD_BYTES}, addr2line)
         for at in unplaced:
             ahead = filter(None, (later.get(at + step) for step in _AHEAD_BYTES))
