@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from portcast.cli.profile import ExitStatus, Source, Timeout, profile_program, refuse_unless_positive
+from portcast.cli.profile import (
+    ExitStatus,
+    Instrument,
+    Source,
+    Timeout,
+    profile_program,
+    refuse_unless_positive,
+)
 from portcast.cli.settings import ConfigOption, read_settings
 from portcast.cli.sizes import MOST_PROFILES, Sizes, refuse_lone_size, sized_runs
 from portcast.errors import InputError, say
@@ -84,6 +91,7 @@ def command(
     source: Source = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
+    instrument: Instrument = None,
     configfile: ConfigOption = None,
 ) -> None:
     """Say whether a port pays: which loops, on which device, and how much faster the whole run will be."""
@@ -107,7 +115,9 @@ def command(
     advisor = Advisor(settings, names, baseline, gpu_aware_mpi)
     refuse_lone_size(build, sizes, "--anchor" if anchor else None if size is None else "--size")
     if build is not None:
-        profiles = profile_program(build, sized_runs(sizes, build, arguments), source, timeout, exit_status)
+        profiles = profile_program(
+            build, sized_runs(sizes, build, arguments), source, timeout, exit_status, only=instrument or ()
+        )
     elif len(arguments) > MOST_PROFILES:
         raise InputError(f"{len(arguments)} profiles are more than the limit of {MOST_PROFILES}")
     else:

@@ -1,7 +1,7 @@
 """`portcast profile`, and the options that `portcast advise --build` shares with it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,6 +20,10 @@ Source = Annotated[
 Timeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Stop a native run that takes longer.")
 ]
+Instrument = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="PATH", help="Instrument only this source file or folder; repeat for more."),
+]
 ExitStatus = Annotated[
     int, typer.Option(metavar="N", min=0, max=255, help="The status with which the program normally ends.")
 ]
@@ -37,13 +41,14 @@ def profile_program(
     timeout: float | None,
     exit_status: int,
     all_loops: bool = False,
+    only: Sequence[Path] = (),
 ) -> list["Profile"]:
     """Build once and profile each size's run, with progress and warnings on standard error."""
     from portcast.profiler.passes import built
 
     refuse_unless_positive("--timeout", timeout)
     profiles = []
-    with built(build, source, say) as profiler:
+    with built(build, source, say, only) as profiler:
         for size, run in runs.items():
             if len(runs) > 1:
                 say(f"Profiling size {size:.12g}.")
@@ -72,6 +77,7 @@ def command(
     all_loops: Annotated[
         bool, typer.Option("--all-loops", help="List every loop that ran, however brief.")
     ] = False,
+    instrument: Instrument = None,
 ) -> None:
     """Profile an unchanged C, C++ or Fortran program, loop by loop."""
     from portcast.outputs import claim_output
@@ -81,7 +87,9 @@ def command(
 
     refuse_unless_positive("--size", size)
     claim_output(output, PROFILE_OUTPUT)
-    [profile] = profile_program(build, {size: program}, source, timeout, exit_status, all_loops)
+    [profile] = profile_program(
+        build, {size: program}, source, timeout, exit_status, all_loops, instrument or ()
+    )
     claim_output(output, PROFILE_OUTPUT)  # it may have changed during the runs
     write_profile(profile, output)
     rows = [

@@ -62,5 +62,5 @@ def about_attribution(left: Unattributed, cpu_seconds: float) -> Iterator[str]:
         files = sorted(left.seconds_by_unseen_file, key=lambda file: -left.seconds_by_unseen_file[file])
         yield (
             f"{share:.0%} of the time is in {', '.join(files[:3])}, of which the instrumented run saw "
-            "nothing. The build must compile it afresh, with GCC, and keep the environment that it is given."
+            "nothing. The build must compile it afresh, with a compiler that portcast knows."
         )

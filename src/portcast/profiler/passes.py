@@ -33,6 +33,7 @@ from portcast.profiler.calls.timing import claim_samples
 from portcast.profiler.gcc.builds import build_both
 from portcast.profiler.gcc.facts import Facts
 from portcast.profiler.gcc.static_locals import static_locals
+from portcast.profiler.gcc.uninstrumented import about_uninstrumented
 from portcast.running import processes
 from portcast.running.runs import ONE_THREAD, Pace, Run, run_program
 from portcast.running.scratch import Scratch, scratch_for
@@ -53,10 +54,10 @@ def cpu_name() -> str:
 class Profiler:
     """One program, built once, to be profiled on any number of command lines. Get it from `built`."""
 
-    def __init__(self, build: str, scratch: Scratch) -> None:
+    def __init__(self, build: str, scratch: Scratch, only: Sequence[Path] = ()) -> None:
         self._build, self._scratch = build, scratch
         self._source, self._folder, self._say = scratch.source, scratch.folder, scratch.say
-        self._builds = build_both(build, scratch)
+        self._builds = build_both(build, scratch, only)
         self._facts = Facts(self._builds.facts, scratch.work)
         self._addr2line = self._builds.compiler.binutil("addr2line")
 
@@ -97,7 +98,7 @@ class Profiler:
         stolen_seconds = -psutil.cpu_times().steal
         native = (first := run("native", builds.native, sampled)).outcome
         stolen_seconds += psutil.cpu_times().steal
-        samples = read_samples(stacks, self._scratch.work, self._addr2line)
+        samples = read_samples(stacks, self._scratch.work, self._addr2line, self._scratch.view)
         failures.check_sampled(samples, command, native, every_loop)
         all_cores = (
             run("all-core", builds.native, {"OMP_NUM_THREADS": str(cores)}).outcome if runs == 3 else None
@@ -159,12 +160,13 @@ class Profiler:
             sources=builds.sources,
             lines=line_counts(trace),
             static_locals=[] if builds.openmp else static_locals(builds.facts, self._scratch.work),
-            compiler=f"GCC {builds.compiler.version}",
+            compiler=builds.title,
             warnings=[
                 *slow_blas,
                 *exchanges.warnings(cpu_seconds),
                 *caveats.about_timing(samples, waiting_seconds, helper_seconds, builds.sanitized),
                 *disagreements,
+                *about_uninstrumented(builds.uninstrumented, unattributed, cpu_seconds),
                 *caveats.about_attribution(unattributed, cpu_seconds),
             ],
         )
@@ -187,6 +189,7 @@ class Profiler:
                 f"`{shlex.join(command)}` ran none of the code that the build compiled. Check both commands."
             )
         program = loop_tree(trace)
+        program.has_unseen_code = bool(self._builds.uninstrumented)
         split_off_calls(program)
         return trace, program
 
@@ -253,7 +256,9 @@ def _serial_seconds(
 
 
 @contextmanager
-def built(build: str, source: Path, say: Callable[[str], None] = lambda _: None) -> Iterator[Profiler]:
+def built(
+    build: str, source: Path, say: Callable[[str], None] = lambda _: None, only: Sequence[Path] = ()
+) -> Iterator[Profiler]:
     """Build a program for profiling in a scratch copy of `source`, which is removed afterwards."""
     with scratch_for(source, build, say) as scratch:
-        yield Profiler(build, scratch)
+        yield Profiler(build, scratch, only)

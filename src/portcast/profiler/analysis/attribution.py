@@ -71,6 +71,9 @@ class _Index:
         for branch in [] if found else reversed(path):
             if close := next((line for line in nearby if line in branch.below), None):
                 return _statements(branch.below[close]), True
+        # Another compiler's stack lacks gfortran's `main`, and so follows no branch.
+        if len(path) == 1 and (close := next((line for line in nearby if line in self.anywhere), None)):
+            return self.anywhere[close], True
         return (_statements(path[-1]) if len(path) > 1 else Counter()), found
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from portcast.profile.output_libraries import OUTPUT_CALL
 from portcast.profiler.analysis.findings import Finding, at, quoted
 from portcast.profiler.analysis.tree import Called, Executed, LoopNode, order_of
+from portcast.profiler.analysis.unseen_code import may_run_unseen_code
 from portcast.profiler.calls.nodes import calls_within
 
 # glibc's malloc and free take about this many instructions for a small block. A loop that does less than that
@@ -33,6 +34,8 @@ def _opaque_calls(node: LoopNode) -> Iterator[Finding]:
         name, where = called.call.name, at(node, called.position)
         if called.is_recursive:
             yield Finding("unknown", f"it runs the recursive function {quoted(name, 'called')} at {where}")
+        elif not called.is_opaque and may_run_unseen_code(node, called):
+            yield Finding("unknown", f"the call at {where} may lead to a file that is not instrumented")
         elif not called.is_opaque or _HARMLESS.fullmatch(name) or called.call.prints:
             continue
         elif _INPUT_OUTPUT.fullmatch(name) or OUTPUT_CALL.fullmatch(name):

@@ -87,6 +87,8 @@ def live_after(node: Node, executed: Executed) -> bool:
     around = list(node.around())
     root = (around[-1] if around else node).parent
     assert root
+    if root.has_unseen_code:  # which may read any global, and whatever it was given earlier
+        return True
     readers = _program(root).readers_of(executed.storage)
     suppliers = [None, *(loop for loop in around if isinstance(loop, LoopNode))]
     return any(

@@ -4,7 +4,6 @@ import array
 import json
 import os
 import re
-import subprocess
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from portcast.profile.output_libraries import OUTPUT_FILE
-from portcast.profiler.analysis.sources import source_name
+from portcast.profiler.analysis.line_tables import lines_at
 
 Line = tuple[str, int]
 Address = tuple[str, int]  # a loaded file, and an address as it is in that file
@@ -74,24 +73,7 @@ def _read_stacks(path: Path) -> tuple[Counter[tuple[int, ...]], int]:
     return nanoseconds, count
 
 
-def _source_lines(module: str, addresses: set[int], addr2line: str, tree: Path) -> dict[Address, list[Line]]:
-    printed = subprocess.run(
-        [addr2line, "--addresses", "--inlines", "--exe", module],
-        input="".join(f"{address:x}\n" for address in addresses).encode(),
-        capture_output=True,
-        check=False,
-    ).stdout
-    lines: dict[Address, list[Line]] = {}
-    current: list[Line] = []
-    for text in os.fsdecode(printed).splitlines():
-        if re.fullmatch(r"0x[0-9a-f]+", text):
-            current = lines[module, int(text, 16)] = []
-        elif found := re.fullmatch(r"(.+):([1-9]\d*)( \(discriminator \d+\))?", text):
-            current.insert(0, (source_name(found[1], tree), int(found[2])))
-    return lines
-
-
-def read_samples(folder: Path, tree: Path, addr2line: str) -> Samples:
+def read_samples(folder: Path, tree: Path, addr2line: str, view: Path) -> Samples:
     samples = Samples()
     located: Counter[Located] = Counter()
     everyone: list[_Times] = []
@@ -103,7 +85,7 @@ def read_samples(folder: Path, tree: Path, addr2line: str) -> Samples:
         everyone.append(times := _Times(**json.loads(head)))
         rows = (row.split(" ", 3) for row in rest.splitlines())
         modules = [(int(start), int(size), int(bias), name) for start, size, bias, name in rows]
-        if not any(Path(name).is_relative_to(tree) for *_, name in modules):
+        if not any(Path(name).is_relative_to(view) for *_, name in modules):
             samples.other_seconds += (times.cpu - times.overhead) / 1e9
             continue
         stacks, count = _read_stacks(path.with_suffix(".stacks"))
@@ -129,7 +111,7 @@ def read_samples(folder: Path, tree: Path, addr2line: str) -> Samples:
     samples.processes = len(working)
     samples.overhead_seconds = sum(times.overhead for times in everyone) / 1e9
     samples.unqueued_seconds = _unqueued_seconds(everyone)
-    _add_stacks(samples, located, tree, addr2line)
+    _add_stacks(samples, located, tree, addr2line, view)
     return samples
 
 
@@ -141,16 +123,18 @@ def _unqueued_seconds(everyone: list[_Times]) -> float:
     return (span - sum(queued.values())) / 1e9
 
 
-def _add_stacks(samples: Samples, located: Counter[Located], tree: Path, addr2line: str) -> None:
+def _add_stacks(samples: Samples, located: Counter[Located], tree: Path, addr2line: str, view: Path) -> None:
     wanted: dict[str, set[int]] = defaultdict(set)
     for _, addresses in located:
         for module, address in addresses:
             wanted[module].add(address)
-    own = {module for module in wanted if Path(module).is_relative_to(tree)}
+    own = {module for module in wanted if Path(module).is_relative_to(view)}
     mpi = {module for module in wanted if _MPI_LIBRARY.match(Path(module).name)}
     lines: dict[Address, list[Line]] = {}
     for module in own:
-        lines |= _source_lines(module, wanted[module], addr2line, tree)
+        leaves = {addresses[0][1] for _, addresses in located if addresses[0][0] == module}
+        found = lines_at(module, wanted[module], leaves, addr2line, tree)
+        lines |= {(module, at): some for at, some in found.items()}
     for (rank, addresses), nanoseconds in located.items():
         chain = tuple(line for address in reversed(addresses) for line in lines.get(address, []))
         in_mpi = any(module in mpi for module, _ in addresses)
