@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from portcast.cli.profile import ExitStatus, Source, Timeout, profile_program, refuse_unless_positive
+from portcast.cli.profile import (
+    ExitStatus,
+    Source,
+    StopSeconds,
+    StopSteps,
+    Timeout,
+    profile_program,
+    refuse_unless_positive,
+    stop_wish,
+)
 from portcast.cli.settings import ConfigOption, read_settings
 from portcast.cli.sizes import MOST_PROFILES, Sizes, refuse_lone_size, sized_runs
 from portcast.errors import InputError, say
@@ -84,6 +93,8 @@ def command(
     source: Source = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
+    stop_after: StopSeconds = None,
+    steps: StopSteps = None,
     configfile: ConfigOption = None,
 ) -> None:
     """Say whether a port pays: which loops, on which device, and how much faster the whole run will be."""
@@ -91,6 +102,7 @@ def command(
     from portcast.advice.sarif import SARIF_OUTPUT
     from portcast.advice.sarif import sarif as sarif_log
     from portcast.advice.screen import screen
+    from portcast.advice.stopped import refuse_for_a_part
     from portcast.outputs import claim_output, write_output
     from portcast.profile.format import read_profile
     from portcast.report.page_outputs import ADVICE_PAGE
@@ -106,8 +118,12 @@ def command(
     settings = _with_costs(program_settings(configfile), run_hours, price or [])
     advisor = Advisor(settings, names, baseline, gpu_aware_mpi)
     refuse_lone_size(build, sizes, "--anchor" if anchor else None if size is None else "--size")
+    if stop := stop_wish(stop_after, steps, build):
+        refuse_for_a_part(whole_run, anchor)
     if build is not None:
-        profiles = profile_program(build, sized_runs(sizes, build, arguments), source, timeout, exit_status)
+        profiles = profile_program(
+            build, sized_runs(sizes, build, arguments), source, timeout, exit_status, stop
+        )
     elif len(arguments) > MOST_PROFILES:
         raise InputError(f"{len(arguments)} profiles are more than the limit of {MOST_PROFILES}")
     else:

@@ -17,10 +17,21 @@ from portcast.cli.check import (
     MemoryName,
     RelativeTolerance,
 )
-from portcast.cli.profile import ExitStatus, Source, Timeout, profile_program, refuse_unless_positive
+from portcast.cli.profile import (
+    ExitStatus,
+    Source,
+    StopSeconds,
+    StopSteps,
+    Timeout,
+    profile_program,
+    refuse_unless_positive,
+    stop_wish,
+)
 from portcast.cli.settings import ConfigOption
 from portcast.cli.sizes import Sizes, refuse_lone_size, sized_runs
 from portcast.errors import InputError, PortcastError, say
+
+_SHORT_RUN = "Name a short one, with fewer steps, as in --also './app short.in'."
 
 
 class StyleName(StrEnum):
@@ -105,6 +116,8 @@ def command(
     source: Source = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
+    stop_after: StopSeconds = None,
+    steps: StopSteps = None,
     configfile: ConfigOption = None,
 ) -> None:
     """Write the advised port as a patch of OpenMP or OpenACC directives. The source is not changed."""
@@ -129,6 +142,10 @@ def command(
     refuse_unless_positive("--timeout", timeout)
     Question(size=size, assume_parallel=assume_parallel or ())  # it refuses bad ones before any work
     refuse_lone_size(build, sizes, None if size is None else "--size")
+    if (stop := stop_wish(stop_after, steps, build)) and check and not others:
+        raise InputError(
+            f"--check needs a run that ends, and --stop-after profiles one that is too long. {_SHORT_RUN}"
+        )
     if html:
         claim_output(html, ADVICE_PAGE)
         if html.resolve() == output.resolve():
@@ -141,7 +158,7 @@ def command(
         profiles, arguments = [read_profile(Path(one)) for one in arguments[:count]], arguments[count:]
     else:
         runs, arguments = sized_runs(sizes, build, arguments), []
-        profiles = profile_program(build, runs, source, timeout, exit_status)
+        profiles = profile_program(build, runs, source, timeout, exit_status, stop)
     wishes = Wishes(
         model.value,
         memory.value if memory else None,
@@ -151,18 +168,29 @@ def command(
         size,
         compiler.value if compiler else "installed",
     )
-    porter, profile = (
-        Porter(advisor, profiles, source, None, wishes, say),
-        max(profiles, key=lambda one: one.size or 0),
-    )
-    if check is False:
+    profile = max(profiles, key=lambda one: one.size or 0)
+    named = [arguments] if arguments not in ([], profile.command) else []
+    # The check takes each run to its end, which for one that had to be stopped would take hours.
+    commands = [*named, *others] if profile.stopped else [profile.command, *named, *others]
+    if check and not commands:
+        raise InputError(f"--check needs a run that ends, and the profile's was stopped. {_SHORT_RUN}")
+    porter = Porter(advisor, profiles, source, None, wishes, say)
+    if check is False or not commands:
         port, diff = porter.port()
+        if diff and check is None:
+            port.notes.insert(
+                0, f"The check needs a run that ends, and the profile's was stopped. {_SHORT_RUN}"
+            )
     else:
-        named = [arguments] if arguments not in ([], profile.command) else []
-        commands = [profile.command, *named, *others]
-        subject = Subject(source, profile.build, commands, exit_status, timeout, profile.size, ignored)
+        first_size = None if profile.stopped else profile.size
+        subject = Subject(source, profile.build, commands, exit_status, timeout, first_size, ignored)
         request = CheckRequest(subject, limits, is_required=bool(check or others or named))
         port, diff = checked_port(porter, request, settings, say)
+    if diff and profile.stopped:
+        port.notes.append(
+            f"The forecast is for set-up and the first {profile.stopped.steps:,} steps. "
+            "`portcast advise` gives it for a step."
+        )
     patch_file.write(output, diff, heading(port), source)
     if html:
         write_output(html, page(porter.advice, advisor.devices, changes(diff)), ADVICE_PAGE)

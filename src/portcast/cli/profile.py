@@ -11,6 +11,7 @@ from portcast.errors import InputError, say
 
 if TYPE_CHECKING:
     from portcast.profile.format import Profile
+    from portcast.profiler.stopping.cut import StopAfter
 
 SHOWN_LOOPS = 12
 
@@ -23,6 +24,25 @@ Timeout = Annotated[
 ExitStatus = Annotated[
     int, typer.Option(metavar="N", min=0, max=255, help="The status with which the program normally ends.")
 ]
+StopSeconds = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Profile only the first steps of a long run, for about this long."),
+]
+StopSteps = Annotated[
+    int | None, typer.Option(metavar="N", help="With --stop-after: profile just this many steps.")
+]
+
+
+def stop_wish(seconds: float | None, steps: int | None, build: str | None) -> "StopAfter | None":
+    if seconds is None:
+        if steps is not None:
+            raise InputError("--steps needs --stop-after SECONDS, the time in which to look for the steps")
+        return None
+    if build is None:
+        raise InputError("--stop-after needs --build. A saved profile has its steps already")
+    from portcast.profiler.stopping.cut import StopAfter
+
+    return StopAfter(seconds, steps)
 
 
 def refuse_unless_positive(option: str, value: float | None) -> None:
@@ -36,20 +56,30 @@ def profile_program(
     source: Path,
     timeout: float | None,
     exit_status: int,
+    stop: "StopAfter | None" = None,
     all_loops: bool = False,
 ) -> list["Profile"]:
-    """Build once and profile each size's run, with progress and warnings on standard error."""
+    """Build once and profile each size's run, with progress and warnings on standard error.
+
+    The largest size comes last. If it is stopped, all sizes stop after the same steps.
+    """
     from portcast.profiler.passes import built
 
     refuse_unless_positive("--timeout", timeout)
     profiles = []
     with built(build, source, say) as profiler:
+        cut = profiler.find_cut([*runs.values()][-1], stop, exit_status) if stop else None
         for size, run in runs.items():
             if len(runs) > 1:
                 say(f"Profiling size {size:.12g}.")
             profiles.append(
                 profiler.profile(
-                    run, size=size, timeout_seconds=timeout, every_loop=all_loops, exit_status=exit_status
+                    run,
+                    size=size,
+                    timeout_seconds=timeout,
+                    every_loop=all_loops,
+                    exit_status=exit_status,
+                    cut=cut,
                 )
             )
     for warning in dict.fromkeys(warning for profile in profiles for warning in profile.warnings):
@@ -66,6 +96,8 @@ def command(
     source: Source = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
+    stop_after: StopSeconds = None,
+    steps: StopSteps = None,
     size: Annotated[
         float | None, typer.Option(help="The problem size of this run, to extrapolate from.")
     ] = None,
@@ -80,8 +112,9 @@ def command(
     from portcast.report.plain_text import output_width, printable, table
 
     refuse_unless_positive("--size", size)
+    stop = stop_wish(stop_after, steps, build)
     claim_output(output, PROFILE_OUTPUT)
-    [profile] = profile_program(build, {size: program}, source, timeout, exit_status, all_loops)
+    [profile] = profile_program(build, {size: program}, source, timeout, exit_status, stop, all_loops)
     claim_output(output, PROFILE_OUTPUT)  # it may have changed during the runs
     write_profile(profile, output)
     rows = [
@@ -97,3 +130,10 @@ def command(
         f"{profile.cpu_seconds:.3g} s on one core, {profile.unanalysed_share:.0%} of it outside the "
         f"{len(profile.loops)} loops in {output}."
     )
+    if stopped := profile.stopped:
+        loop = next(nest for nest in profile.nests if nest.id == stopped.nest)
+        each = loop.time_share * profile.cpu_seconds / stopped.steps
+        print(
+            f"Stopped after {stopped.steps:,} steps of {printable(loop.file)}:{loop.line}. A step takes "
+            f"{each:.3g} s, and set-up {stopped.setup_seconds:.2g} s."
+        )

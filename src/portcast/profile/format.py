@@ -341,6 +341,15 @@ class StaticLocal(Record):
     equivalenced: list[str] = []  # the other variables that share those bytes
 
 
+class Stopped(Record):
+    """The run was cut short at the end of a step. All of the profile is of the part that ran."""
+
+    nest: int  # the loop over steps
+    steps: Annotated[int, Field(ge=1, le=10**30)]  # of each process
+    planned_steps: Count | None = None  # the most that the loop would have done, if it has a counter
+    setup_seconds: Amount  # the part of the profiled `cpu_seconds` that is outside that loop
+
+
 class Profile(Record):
     format: int
     cpu_seconds: Annotated[float, Field(gt=0)]  # on one core; summed over processes
@@ -361,6 +370,7 @@ class Profile(Record):
     reference_blas: bool = False  # its BLAS is the unoptimised one
     samples: Count = 0
     size: Annotated[float, Field(gt=0)] | None = None  # the problem size, as the user states it
+    stopped: Stopped | None = None
     command: list[str] = []
     build: str = ""
     sources: list[SourceFile] = []
@@ -380,6 +390,8 @@ class Profile(Record):
             seen.add(nest.id)
         if unlisted := {part.nest for part in self.spent} - seen:
             raise ValueError(f"time is spent in nest {unlisted.pop()}, which is not listed")
+        if self.stopped and self.stopped.nest not in seen:
+            raise ValueError(f"the run was stopped in nest {self.stopped.nest}, which is not listed")
         used = [use.array for nest in self.nests for use in nest.arrays]
         used += [touch.array for nest in self.nests for touch in nest.touches]
         used += [touch.array for touch in self.touches]

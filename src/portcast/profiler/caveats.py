@@ -38,8 +38,20 @@ def _printed(run: Run) -> Run:
     return replace(run, output={PRINTED: lines.rpartition(b"\n")[0] or lines}, too_large=())
 
 
-def about_output(native: Run, traced: Run, again: Callable[[Pace], Run], ordered: bool) -> Iterator[str]:
-    """`again` repeats the native run, which is only done to explain a difference."""
+def about_output(
+    native: Run, traced: Run, again: Callable[[Pace], Run], ordered: bool, is_whole: bool = True
+) -> Iterator[str]:
+    """`again` repeats the native run, which is only done to explain a difference.
+
+    The native output is not whole if that run was stopped, and its buffers could not be flushed.
+    """
+    if not is_whole:
+        lines = native.output.get(PRINTED, b"").count(b"\n")
+        if not (ordered and lines):
+            return
+        traced = replace(
+            traced, output={PRINTED: b"".join(traced.output.get(PRINTED, b"").splitlines(True)[:lines])}
+        )
     if not ordered and len(native.output.get(PRINTED, b"")) > MOST_COMPARED_BYTES:
         return  # their first parts need not hold the same lines
     reference = Reference(_printed(native), Rules(SAME_WORK, ordered), lambda pace: _printed(again(pace)))

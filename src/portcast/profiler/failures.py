@@ -12,7 +12,7 @@ SHORTEST_SECONDS = 0.01
 
 
 def check_status(name: str, command: Sequence[str], outcome: Outcome, expected_status: int) -> None:
-    """`name` is that of the run: native, all-core or instrumented."""
+    """`name` is that of the run: scouting, native, all-core or instrumented."""
     status, run = outcome.status, f"the {name} run of `{shlex.join(command)}`"
     if status == expected_status:
         return

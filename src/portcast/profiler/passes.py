@@ -33,6 +33,9 @@ from portcast.profiler.calls.timing import claim_samples
 from portcast.profiler.gcc.builds import build_both
 from portcast.profiler.gcc.facts import Facts
 from portcast.profiler.gcc.static_locals import static_locals
+from portcast.profiler.stopping.cut import Cut, Report, Reports, StopAfter, UncountedError
+from portcast.profiler.stopping.record import Steps, allow_for_the_rest
+from portcast.profiler.stopping.search import find_cut
 from portcast.running import processes
 from portcast.running.runs import ONE_THREAD, Pace, Run, run_program
 from portcast.running.scratch import Scratch, scratch_for
@@ -59,6 +62,22 @@ class Profiler:
         self._builds = build_both(build, scratch)
         self._facts = Facts(self._builds.facts, scratch.work)
         self._addr2line = self._builds.compiler.binutil("addr2line")
+        self._stops = Reports(scratch.folder / "stops")
+
+    def find_cut(self, command: Sequence[str], wish: StopAfter, exit_status: int = 0) -> Cut | None:
+        """Where `profile` can stop this long run, or a smaller one. None if it ends by itself."""
+        traces = self._folder / "traces"
+
+        def run(variables: dict[str, str], patience_seconds: float) -> tuple[Run, list[Report]]:
+            variables = ONE_THREAD | variables | {"PORTCAST_TRACE": str(self._empty(traces.name))}
+            done = self._run("scouting", command, self._builds.traced, variables, patience_seconds, "record")
+            if not (reports := self._stops.read()) and done.outcome.status is not None:
+                failures.check_status("scouting", command, done.outcome, exit_status)
+            return done, reports
+
+        return find_cut(
+            command, wish, run, lambda: self._read_trace(traces, command)[1], self._builds, self._scratch
+        )
 
     def profile(
         self,
@@ -68,6 +87,7 @@ class Profiler:
         timeout_seconds: float | None = None,
         every_loop: bool = False,
         exit_status: int = 0,
+        cut: Cut | None = None,
     ) -> Profile:
         """`every_loop` lists all loops that ran, and accepts a run that is too short for time shares."""
         builds, cores = self._builds, len(os.sched_getaffinity(0))
@@ -77,38 +97,51 @@ class Profiler:
             + (f"natively on all {cores} cores, " if runs == 3 else "")
             + "and instrumented, which takes several times as long."
         )
+        limit_seconds = timeout_seconds or (cut.patience_seconds if cut else None)
+        stops: dict[str, list[Report]] = {}
 
         def run(name: str, built: Path, variables: dict[str, str], usual: str = "") -> Run:
             self._say(f"Running ({name}){usual}.")
-            done = self._run(
-                name, command, built, variables, timeout_seconds, "record" if name == "native" else "replay"
+            patience = limit_seconds and limit_seconds * (
+                TRACED_TIMEOUT_FACTOR if name == "instrumented" else 1
             )
-            failures.check_status(name, command, done.outcome, exit_status)
+            pace: Pace = "record" if name == "native" else "replay"
+            done = self._run(name, command, built, variables, patience, pace, cut)
+            if cut:
+                stops[name] = cut.checked(name, command, done, self._stops.read())
+            else:
+                failures.check_status(name, command, done.outcome, exit_status)
             return done
 
         def again(pace: Pace) -> Run:
             self._say("Running (native) again, to tell its timers from its results.")
             patience = 60 + 20 * native.wall_seconds
-            return self._run("again", command, builds.native, ONE_THREAD, patience, pace)
+            return self._run("again", command, builds.native, ONE_THREAD, patience, pace, cut)
 
         stacks, traces = self._empty("stacks"), self._empty("traces")
-        preload = f"{builds.tools / 'sampler.so'} {os.environ.get('LD_PRELOAD', '')}".strip()
-        sampled = ONE_THREAD | {"LD_PRELOAD": preload, "PORTCAST_SAMPLES": str(stacks)}
+        sampled = ONE_THREAD | self._with_sampler | {"PORTCAST_SAMPLES": str(stacks)}
         stolen_seconds = -psutil.cpu_times().steal
         native = (first := run("native", builds.native, sampled)).outcome
         stolen_seconds += psutil.cpu_times().steal
         samples = read_samples(stacks, self._scratch.work, self._addr2line)
         failures.check_sampled(samples, command, native, every_loop)
-        all_cores = (
-            run("all-core", builds.native, {"OMP_NUM_THREADS": str(cores)}).outcome if runs == 3 else None
-        )
+        all_cores, untimed = None, []
+        try:
+            if runs == 3:
+                all_cores = run("all-core", builds.native, {"OMP_NUM_THREADS": str(cores)}).outcome
+        except UncountedError as error:
+            untimed.append(f"The time on all cores is a forecast, since {error.why}.")
         variables = ONE_THREAD | {"PORTCAST_TRACE": str(traces)}
         traced = run("instrumented", builds.traced, variables, _usual_time(native.wall_seconds))
-        disagreements = list(caveats.about_output(first, traced, again, samples.processes == 1))
+        is_whole = all(one["flushes_fortran"] for one in stops.get("native", ())) or all(
+            one.language != "fortran" for one in builds.sources
+        )
+        disagreements = list(caveats.about_output(first, traced, again, samples.processes == 1, is_whole))
 
         self._say("Judging the loops.")
         started = time.process_time()
-        trace, program = self._read_trace(traces, command)
+        trace, program = self._read_trace(traces, command, cut)
+        steps = Steps(cut, program, stops) if cut else None
         traced_seconds = traced.outcome.cpu_seconds
         doubtful: set[str] = set()
         for _ in range(MOST_RETRACES):
@@ -119,7 +152,8 @@ class Profiler:
             why = " again, because sampling left some loops in doubt"
             thorough = variables | {"PORTCAST_THOROUGH": "".join(sorted(doubtful))}
             traced_seconds += run("instrumented", builds.traced, thorough, why).outcome.cpu_seconds
-            trace, program = self._read_trace(traces, command)
+            trace, program = self._read_trace(traces, command, cut)
+            steps = Steps(cut, program, stops) if cut else None
         slow_blas = claim_samples(samples, program)
         exchanges = Exchanges(program, samples)
         spent, unattributed = attribute(samples, program)
@@ -164,10 +198,13 @@ class Profiler:
                 *slow_blas,
                 *exchanges.warnings(cpu_seconds),
                 *caveats.about_timing(samples, waiting_seconds, helper_seconds, builds.sanitized),
+                *untimed,
                 *disagreements,
                 *caveats.about_attribution(unattributed, cpu_seconds),
             ],
         )
+        if steps:
+            steps.add_to(profile, records.ids)
         profile.cost = {
             "native_seconds": native.cpu_seconds,
             "instrumented_seconds": traced_seconds,
@@ -180,7 +217,15 @@ class Profiler:
         source_lines.cache_clear()
         return profile
 
-    def _read_trace(self, traces: Path, command: Sequence[str]) -> tuple[Trace, Scope]:
+    @property
+    def _with_sampler(self) -> dict[str, str]:
+        return {
+            "LD_PRELOAD": f"{self._builds.tools / 'sampler.so'} {os.environ.get('LD_PRELOAD', '')}".strip()
+        }
+
+    def _read_trace(
+        self, traces: Path, command: Sequence[str], cut: Cut | None = None
+    ) -> tuple[Trace, Scope]:
         trace = Trace(traces, self._facts)
         if not trace.contexts:
             raise InputError(
@@ -188,6 +233,8 @@ class Profiler:
             )
         program = loop_tree(trace)
         split_off_calls(program)
+        if cut:
+            allow_for_the_rest(program)
         return trace, program
 
     def _empty(self, name: str) -> Path:
@@ -203,10 +250,18 @@ class Profiler:
         variables: dict[str, str],
         timeout_seconds: float | None,
         pace: Pace,
+        cut: Cut | None = None,
     ) -> Run:
         is_traced = built == self._builds.traced
+        if cut and is_traced:
+            variables = variables | cut.traced_variables()
+        elif cut:
+            variables = variables | self._with_sampler | cut.native_variables(self._scratch)
+        if cut or name == "scouting":
+            variables = variables | {"PORTCAST_STOP": str(self._stops.folder)}
 
-        def forget_samples() -> None:
+        def forget_records() -> None:
+            self._stops.clear()
             if name == "native":
                 self._empty("stacks")
 
@@ -215,11 +270,11 @@ class Profiler:
             built,
             command,
             os.environ | _ON_HOST | variables,
-            timeout_seconds and timeout_seconds * (TRACED_TIMEOUT_FACTOR if is_traced else 1),
+            timeout_seconds,
             self._folder / "tapes",
             pace,
             name=name,
-            prepare=forget_samples,
+            prepare=forget_records,
             is_timed=name in ("native", "all-core"),
             stack_factor=TRACED_STACK_FACTOR if is_traced else 1,
         )

@@ -19,6 +19,9 @@ EXPORTED void _exit(int status) {
         syscall(SYS_exit_group, status);
 }
 
+// For a run that is cut short (see running/preloaded/stop.h).
+void portcast_write_records(void) { before_leaving(false); }
+
 EXPORTED void _Exit(int status) { _exit(status); }
 
 static void on_quick_exit(void) { before_leaving(false); }

@@ -56,10 +56,14 @@ static void on_timer(int signal, siginfo_t *details, void *context) {
         pass_to_program(signal, details, context);
         return;
     }
+    const bool is_in_trap = is_sample_of_trap(context);
     int program_errno = errno;
     int64_t entered = nanoseconds(CLOCK_THREAD_CPUTIME_ID), worked = entered - self.sampled_nanoseconds;
     choose_timer(worked);
-    if (try_lock_output()) { // otherwise this thread's next sample stands for this time too
+    if (is_in_trap && !traps_wait) {
+        self.sampled_nanoseconds = entered;
+        record_overhead(worked);
+    } else if (!is_in_trap && try_lock_output()) { // otherwise the next sample stands for this time too
         void *frames[MOST_FRAMES];
         record_sample(worked, frames, walk_stack(frames));
         unlock_output();

@@ -3,7 +3,8 @@
 //   sampler.c  the timers, and what happens at each tick
 //   stack.c    walks a call stack
 //   output.c   writes the files that analysis/samples.py reads
-//   signals.c  keeps the program and the sampler's signal out of each other's way
+//   signals.c  keeps the program and the sampler's signals out of each other's way
+//   breakpoints.c  counts the steps of a run that is cut short
 #pragma once
 #define _GNU_SOURCE
 #undef _FORTIFY_SOURCE // it would define some of the functions that are wrapped here
@@ -34,8 +35,14 @@ void record_thread_end(void);
 
 // signals.c
 void take_signal(void (*handler)(int, siginfo_t *, void *));
+void take_traps(void (*handler)(int, siginfo_t *, void *));
 void unblock_signal(void);
 void pass_to_program(int signal, siginfo_t *details, void *context);
+
+// breakpoints.c
+extern bool stepping;
+extern bool traps_wait; // for the guard, so that they draw more samples than their CPU time accounts for
+bool is_sample_of_trap(void *context);
 
 static inline int64_t nanoseconds(clockid_t clock) {
     struct timespec time;

@@ -13,17 +13,28 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-// Handlers. The program's own choice for the sampler's signal is remembered here, and never installed.
+// Handlers. The program's own choice for one of the sampler's signals is remembered here, and never
+// installed. Fortran's run-time libraries ask for SIGTRAP, to print a backtrace.
 
-static struct sigaction program_action;
+static struct sigaction program_action, program_trap_action;
 
-void take_signal(void (*handler)(int, siginfo_t *, void *)) {
+static struct sigaction *remembered(int signal) {
+    return sampling && signal == SAMPLE_SIGNAL ? &program_action
+           : stepping && signal == SIGTRAP     ? &program_trap_action
+                                               : NULL;
+}
+
+static void take(int signal, void (*handler)(int, siginfo_t *, void *), struct sigaction *before) {
     struct sigaction ours = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART};
     // No handler of the program's may run inside ours: it might jump out, or end the process, mid-sample.
     sigfillset(&ours.sa_mask);
     sigdelset(&ours.sa_mask, SIGSEGV);
-    sigaction(SAMPLE_SIGNAL, &ours, &program_action);
+    sigaction(signal, &ours, before);
 }
+
+void take_signal(void (*handler)(int, siginfo_t *, void *)) { take(SAMPLE_SIGNAL, handler, &program_action); }
+
+void take_traps(void (*handler)(int, siginfo_t *, void *)) { take(SIGTRAP, handler, &program_trap_action); }
 
 void pass_to_program(int signal, siginfo_t *details, void *context) {
     if (program_action.sa_handler == SIG_DFL || program_action.sa_handler == SIG_IGN)
@@ -35,11 +46,12 @@ void pass_to_program(int signal, siginfo_t *details, void *context) {
 }
 
 EXPORTED int sigaction(int signal, const struct sigaction *action, struct sigaction *before) {
-    if (!sampling || signal != SAMPLE_SIGNAL)
+    struct sigaction *kept = remembered(signal);
+    if (!kept)
         return NEXT(sigaction)(signal, action, before);
-    struct sigaction replaced = program_action;
+    struct sigaction replaced = *kept;
     if (action)
-        program_action = *action;
+        *kept = *action;
     if (before)
         *before = replaced;
     return 0;
@@ -47,10 +59,11 @@ EXPORTED int sigaction(int signal, const struct sigaction *action, struct sigact
 
 #define SETS_HANDLER(name)                                                                                   \
     EXPORTED sighandler_t name(int number, sighandler_t handler) {                                           \
-        if (!sampling || number != SAMPLE_SIGNAL)                                                            \
+        struct sigaction *kept = remembered(number);                                                         \
+        if (!kept)                                                                                           \
             return NEXT(name)(number, handler);                                                              \
-        sighandler_t before = program_action.sa_handler;                                                     \
-        program_action = (struct sigaction){.sa_handler = handler};                                          \
+        sighandler_t before = kept->sa_handler;                                                              \
+        *kept = (struct sigaction){.sa_handler = handler};                                                   \
         return before;                                                                                       \
     }
 
@@ -60,10 +73,13 @@ SETS_HANDLER(__sysv_signal) // what `signal` means under a strict -std
 // Masks. The program can neither block the signal nor wait for it.
 
 static const sigset_t *changed(const sigset_t *set, int (*change)(sigset_t *, int), sigset_t *copy) {
-    if (!set || !sampling)
+    if (!set)
         return set;
     *copy = *set;
-    change(copy, SAMPLE_SIGNAL);
+    if (sampling)
+        change(copy, SAMPLE_SIGNAL);
+    if (stepping) // a trap that is blocked kills the process
+        sigdelset(copy, SIGTRAP);
     return copy;
 }
 
