@@ -6,15 +6,20 @@ import shutil
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from portcast.advice.advisor import Advisor, Question
+from portcast.cli.coverage import doubt_unreached
 from portcast.config import Config
 from portcast.errors import InputError, PortcastError
+from portcast.port.check.result import Check, Step
+from portcast.port.check.workspace import Subject
 from portcast.profile.format import Profile
 from portcast.profiler.passes import built
 from portcast.profiler.stopping.cut import StopAfter
+from portcast.running.comparing.result import Tolerance
 
 PROGRAMS = Path(__file__).parent / "long_runs"
 C, FORTRAN = "gcc -O3 -funroll-loops forms.c -o app -lm", "gfortran -O3 forms.f90 -o app"
@@ -107,10 +112,21 @@ def test_long_set_up_is_waited_for_up_to_a_limit(stopped):
         stopped(C, "./app set_up", seconds=0.01)
 
 
+def test_a_step_that_is_longer_than_the_time_given_is_waited_for(profiler):
+    cut = profiler(C).find_cut(["./app", "slow_steps"], StopAfter(0.1))
+    assert cut.steps == 3
+    assert (
+        step_loop(profiler(C).profile(cut.command, cut=cut, every_loop=True))
+        .source.splitlines()[0]
+        .endswith("slow_steps")
+    )
+
+
 @pytest.mark.parametrize(
     ("form", "why"),
     [
         ("items", "none of its first iterations needs another"),
+        ("rows", "each of its iterations writes another part"),
         ("leaf", "has no loops inside it"),
         ("in_place", "may merge its steps"),
     ],
@@ -233,3 +249,16 @@ def test_a_patch_is_checked_only_on_a_run_that_ends(portcast, tmp_path):
     assert "needs a run that ends" in report["notes"][0]
     assert "UNCHECKED" in (tmp_path / "p.diff").read_text().splitlines()[0]
     assert portcast(*port, "--check", cwd=folder, timeout=600).returncode == 2
+
+
+def test_a_check_on_a_run_that_misses_a_ported_loop_is_inconclusive():
+    text = (PROGRAMS / "forms.c").read_text().splitlines()
+    [line] = [number for number, one in enumerate(text, 1) if one.endswith("// smooth")]
+    passed = [
+        Step(name=name, title="", status="passed", text="", separate_memory=True) for name in ("gcc", "races")
+    ]
+    ported = [SimpleNamespace(file="forms.c", line=line, place=f"forms.c:{line}")]
+    for form, verdict in (("one_line", "passed"), ("counted", "inconclusive")):
+        port = SimpleNamespace(ported=ported, check=Check(commands=[], tolerance=Tolerance(), steps=passed))
+        doubt_unreached(port, Subject(PROGRAMS, C, [["./app", form, "3"]]))
+        assert port.check.verdict == verdict

@@ -123,6 +123,7 @@ def command(
     """Write the advised port as a patch of OpenMP or OpenACC directives. The source is not changed."""
     from portcast.advice.advisor import Advisor, Question
     from portcast.advice.page import page
+    from portcast.cli.coverage import doubt_unreached
     from portcast.outputs import claim_output, write_output
     from portcast.port import patch_file
     from portcast.port.changes import changes
@@ -186,6 +187,8 @@ def command(
         subject = Subject(source, profile.build, commands, exit_status, timeout, first_size, ignored)
         request = CheckRequest(subject, limits, is_required=bool(check or others or named))
         port, diff = checked_port(porter, request, settings, say)
+        if diff and profile.stopped:
+            doubt_unreached(port, subject)
     if diff and profile.stopped:
         port.notes.append(
             f"The forecast is for set-up and the first {profile.stopped.steps:,} steps. "

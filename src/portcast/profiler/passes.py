@@ -76,7 +76,7 @@ class Profiler:
             return done, reports
 
         return find_cut(
-            command, wish, run, lambda: self._read_trace(traces, command)[1], self._builds, self._scratch
+            command, wish, run, lambda: self._read_trace(traces, command), self._builds, self._scratch
         )
 
     def profile(

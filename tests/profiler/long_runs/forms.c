@@ -149,6 +149,24 @@ static void items(void) {
     }
 }
 
+static void rows(void) {
+    double *table = malloc(sizeof *table << 28);
+    for (long row = 0; row < 1 << 24; row++) {
+        for (int i = 0; i < 16; i++)
+            table[16 * row + i] = rand();
+        for (int i = 0; i < 4000; i++)
+            last = sin(last + table[16 * row]);
+    }
+}
+
+static void slow_steps(void) {
+    for (long t = 0; t < steps; t++) { // slow_steps
+        for (clock_t end = clock() + CLOCKS_PER_SEC / 8; clock() < end;)
+            smooth(v, u);
+        smooth(u, v);
+    }
+}
+
 static void leaf(void) {
     for (long i = 0; i < steps; i++) // leaf
         last = sin(last + i);
@@ -179,6 +197,8 @@ int main(int count, char **words) {
     FORM(set_up);
     FORM(read_afterwards);
     FORM(items);
+    FORM(rows);
+    FORM(slow_steps);
     FORM(leaf);
     FORM(in_place);
 }

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from portcast.profiler.analysis.samples import Line, lines_at
+from portcast.profiler.analysis.line_tables import frames_at
+from portcast.profiler.analysis.samples import Line
+from portcast.profiler.analysis.sources import source_name
 
 # As objdump prints them, for x86-64 and aarch64.
 _CONTROL = re.compile(
@@ -62,12 +64,14 @@ def functions_at(
         bounds = f"--start-address={start}", f"--stop-address={start + size}"
         listing = dump("--disassemble", "--no-show-raw-insn", *bounds).splitlines()
         found = {int(one[1], 16): one for text in listing if (one := _CONTROL.match(text))}
-        chains = lines_at(str(module), set(found), tool("addr2line"), tree)
+        # An instruction that has no line is not given that of a neighbour, which may be on the other side.
+        chains = {
+            address: [(source_name(name, tree), line) for name, line in reversed(frames) if line]
+            for address, frames in frames_at(str(module), found, tool("addr2line")).items()
+        }
         instructions = []
         for address, match in found.items():
             call, target, callee = match.groups()[1:]
             direct = (int(target, 16), callee.lower()) if call and target else (0, "")
-            instructions.append(
-                Instruction(address, chains.get((str(module), address), []), bool(call), *direct)
-            )
+            instructions.append(Instruction(address, chains.get(address, []), bool(call), *direct))
         yield Function(symbol.strip(), start, instructions)

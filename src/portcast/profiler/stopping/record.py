@@ -6,20 +6,17 @@ from statistics import fmean
 
 from portcast.errors import InputError, PortcastError
 from portcast.profile.format import Profile, Stopped
-from portcast.profiler.analysis.trace import Closure
+from portcast.profile.scaled_time import PROCESS_SECONDS
 from portcast.profiler.analysis.tree import Called, Executed, LoopNode, Node, Scope
-from portcast.profiler.analysis.verdicts import judge
 from portcast.profiler.gcc.facts import ExitKind
 from portcast.profiler.stopping.cut import SHORTEN, Cut, Report, UncountedError
 from portcast.profiler.stopping.scouting import (
-    array_stores,
     copies_of,
-    is_most,
-    is_swept_again,
     key_of,
     place_of,
     unfinished,
 )
+from portcast.profiler.stopping.stepping import refuse_unless_steps
 
 NOTABLE_DRIFT = 1.25  # between the time of a step in the first and the second half
 NOTABLE_SHARE = 0.05
@@ -59,27 +56,7 @@ class Steps:
                 f"cover the same steps. If the work differs from run to run, fix the seed. {SHORTEN}"
             )
         self.node: LoopNode = stopped_in[0]
-        self._refuse_items()
-
-    def _refuse_items(self) -> None:
-        node, stores = self.node, array_stores(self.node)
-        is_serial = any(one.verdict == "serial" and not one.message for one in judge(node).findings)
-
-        def repeats(store: Executed) -> bool:
-            use = node.tracing.uses.get(store.key)
-            return (use is not None and not use.moves) or (is_swept_again(store) and (is_serial or not use))
-
-        if not is_serial and node.tracing.closure == Closure.STILL_OPEN:
-            why = "none of its first iterations needs another"
-        elif not is_most([one for one in stores if repeats(one)], stores):
-            why = "each of its iterations writes another part of the arrays"
-        else:
-            return
-        raise InputError(
-            f"--stop-after found the run in the loop at {self._cut.place}, which does not step through time: "
-            f"{why}. If it is set-up, give more seconds. If it is the program's work, a part of it cannot be "
-            "judged: profile a smaller input without --stop-after, and forecast the real one with --size."
-        )
+        refuse_unless_steps(self.node)
 
     def _span(self, first: int, last: int) -> float:
         """CPU seconds between two of the moments that sampler/breakpoints.c notes, as a share of all."""
@@ -89,7 +66,7 @@ class Steps:
 
     def _planned(self) -> int | None:
         """From how far the counter was from its bound in the last two steps."""
-        before, last = self._traced[0]["distances"]
+        before, last = map(int, self._traced[0]["distances"])
         if before <= last or not last:
             return None
         tests_last = any(one.ends_trip for one in self.node.facts.exits if one.kind == ExitKind.COUNTED)
@@ -161,6 +138,13 @@ class Steps:
             yield (
                 f"The steps are all in one iteration of the loop at {place_of(outer)}. What else that loop "
                 "does is left out. If it is the one that steps through time, give more seconds."
+            )
+        before_seconds = sum(one["times"][0][0] for one in self._native) / 1e9
+        astray_seconds = stopped.setup_seconds - before_seconds
+        if cut.begun == cut.steps and astray_seconds > max(PROCESS_SECONDS, NOTABLE_SHARE * node.seconds):
+            yield (
+                f"{astray_seconds:.2g} s count as set-up, but were not the program's own work before its "
+                "first step. If they are waits or other threads' work in every step, a port gains less."
             )
         if stopped.planned_steps and stopped.planned_steps < SHORT_LOOP * cut.steps:
             whole = node.seconds / cut.processes * stopped.planned_steps / cut.steps

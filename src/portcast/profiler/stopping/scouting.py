@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from portcast.profiler.analysis.tree import Executed, LoopNode, Scope
+from portcast.profiler.analysis.trace import Trace
+from portcast.profiler.analysis.tree import LoopNode, Scope
 
 FEWEST_STEPS = 3
 # Counting a step natively takes two traps, of some microseconds. Their samples are left out, but with shorter
 # steps than this, too few others would remain.
 SHORTEST_STEP_SECONDS = 1e-6
-FEWEST_SWEEPS = 1.5  # over an array, for a loop to be doing more than to fill it
+FEWEST_SWEEPS = 1.5  # over its data, for a loop to be doing more than to fill it
 NOTABLE_SHARE = 0.05
 LoopKey = tuple[int, int]  # a function's id, and a loop's index in it
 
@@ -70,28 +71,6 @@ def copies_of(node: LoopNode, program: Scope) -> list[LoopNode]:
     return [one for one in here if not any(outer in here for outer in one.around())]
 
 
-def array_stores(node: LoopNode) -> list[Executed]:
-    return [one for one in node.all_sites if one.site.kind == "store" and one.arrays]
-
-
-def is_swept_again(store: Executed) -> bool:
-    return store.total_bytes >= FEWEST_SWEEPS * sum(array.size_bytes for array in store.arrays)
-
-
-def is_most(some: Sequence[Executed], stores: Sequence[Executed]) -> bool:
-    return 2 * sum(one.total_bytes for one in some) >= sum(one.total_bytes for one in stores)
-
-
-def may_be_merged(node: LoopNode) -> bool:
-    """By unroll-and-jam or an interchange, which need a perfect nest and no buffers that swap."""
-    inside = list(node.walk())
-    return (
-        all(len(one.children) <= 1 and not one.calls for one in inside)
-        and all(len(one.arrays) == 1 for one in array_stores(node))
-        and all(isinstance(one, LoopNode) for one in inside)
-    )
-
-
 def _under_way(scope: Scope) -> list[LoopNode]:
     """The busiest first. Others are in other threads or processes, or were left by an exception."""
     found = [one for one in scope.children if isinstance(one, LoopNode) and unfinished(one) > 0]
@@ -107,12 +86,16 @@ def _runs_stages(node: LoopNode, reports: Sequence[Scouted]) -> bool:
 
 
 def find_step_loop(
-    program: Scope, reports: Sequence[Scouted], wanted_seconds: float, is_last_try: bool
+    trace: Trace, program: Scope, reports: Sequence[Scouted], wanted_seconds: float, is_last_try: bool
 ) -> StepLoop | NotYet:
     """The outermost loop that was under way, and has done several iterations.
 
     On the last try a doubt is let pass. The traced run knows more, and may still refuse the loop.
     """
+    # An array may be far larger than the part that is used, and a process has more memory than its arrays.
+    data_bytes = len(reports) * min(
+        trace.peak_bytes, sum(one.size_bytes for one in trace.allocations.values())
+    )
     scope, outside = program, "it was still outside any loop that has loops inside it"
     while loops := _under_way(scope):
         node, place = loops[0], place_of(loops[0])
@@ -129,7 +112,7 @@ def find_step_loop(
             found = _counted(node, program, reports)
             if isinstance(found, NotYet) or is_last_try:
                 return found
-            return _doubt(found, reports[0].seconds, wanted_seconds) or found
+            return _doubt(found, data_bytes, reports[0].seconds, wanted_seconds) or found
         scope = node
     return NotYet(outside)
 
@@ -154,10 +137,10 @@ def _counted(node: LoopNode, program: Scope, reports: Sequence[Scouted]) -> Step
     return StepLoop(node, keys, earlier, midway // processes, steps, seconds)
 
 
-def _doubt(found: StepLoop, seconds: float, wanted_seconds: float) -> NotYet | None:
-    stores, place = array_stores(found.node), place_of(found.node)
-    if not is_most([one for one in stores if is_swept_again(one)], stores):
-        return NotYet(f"the loop at {place} was only filling its arrays, as set-up does")
+def _doubt(found: StepLoop, data_bytes: int, seconds: float, wanted_seconds: float) -> NotYet | None:
+    stored_bytes = sum(one.total_bytes for one in found.node.all_sites if one.site.kind == "store")
+    if stored_bytes < FEWEST_SWEEPS * data_bytes:
+        return NotYet(f"the loop at {place_of(found.node)} had not rewritten its data yet, as in set-up")
     if 2 * found.seconds < wanted_seconds:
         return NotYet("set-up took most of that time", seconds - found.seconds + wanted_seconds)
     return None

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from portcast.errors import InputError
+from portcast.profiler.analysis.trace import Trace
 from portcast.profiler.analysis.tree import Scope
 from portcast.profiler.gcc.builds import Builds
 from portcast.profiler.stopping.breakpoints import find_breakpoints
@@ -14,7 +15,6 @@ from portcast.profiler.stopping.scouting import (
     Scouted,
     StepLoop,
     find_step_loop,
-    may_be_merged,
     place_of,
 )
 from portcast.running.runs import Run
@@ -38,7 +38,7 @@ def find_cut(
     command: Sequence[str],
     wish: StopAfter,
     run: RunScout,
-    read: Callable[[], Scope],
+    read: Callable[[], tuple[Trace, Scope]],
     builds: Builds,
     scratch: Scratch,
 ) -> Cut | None:
@@ -56,8 +56,8 @@ def find_cut(
         if not reports:
             scratch.say("  It ended by itself, so the whole run is profiled.")
             return None
-        is_last_try = tried == MOST_TRIES or seconds >= longest
-        found = find_step_loop(read(), [Scouted(**one) for one in reports], wish.seconds, is_last_try)
+        is_last_try = tried == MOST_TRIES or math.isclose(seconds, longest)
+        found = find_step_loop(*read(), [Scouted(**one) for one in reports], wish.seconds, is_last_try)
         if isinstance(found, StepLoop):
             return _cut(command, wish, found, done, len(reports), builds, scratch)
         if is_last_try:
@@ -82,11 +82,6 @@ def _cut(
 ) -> Cut:
     fitting = min(loop.steps, math.floor(loop.steps * wish.seconds / loop.seconds))
     steps, place = wish.steps or max(FEWEST_STEPS, fitting), place_of(loop.node)
-    if may_be_merged(loop.node):
-        raise InputError(
-            f"the loop at {place} holds nothing but one nest that works in place. An optimiser may merge its "
-            f"steps, so --stop-after cannot count them. {SHORTEN}"
-        )
     programs = frozenset(builds.native / one.relative_to(builds.traced) for one in scouted.programs)
     breakpoints = find_breakpoints(loop.node, builds.native, scratch.work, programs, builds.compiler.binutil)
     if not breakpoints:
