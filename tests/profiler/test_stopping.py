@@ -137,7 +137,7 @@ def test_what_is_no_loop_over_steps_is_refused(stopped, form, why):
 
 
 def test_nothing_is_taken_as_unread_because_the_run_was_cut_short(stopped, marked):
-    profile, text = stopped(C, "./app read_afterwards", 20), (PROGRAMS / "forms.c").read_text()
+    profile, text = stopped(C, "./app read_afterwards", 60), (PROGRAMS / "forms.c").read_text()
     scratch, maths = (marked(profile.loops, text, mark) for mark in ("// scratch", "// maths"))
     assert not (scratch.clauses and any(one.name == "scratch" for one in scratch.clauses.private))
     assert "may be read after" in scratch.evidence
@@ -164,10 +164,10 @@ def test_a_run_under_ptrace_needs_long_steps(tmp_path):
 
 def test_the_run_on_all_cores_stops_too_unless_all_threads_step(stopped, profiler):
     build, has_cores = "gcc -O2 -fopenmp threads.c -o app", len(os.sched_getaffinity(0)) > 1
-    assert stopped(build, "./app", 10).stopped.steps == 10
+    assert stopped(build, "./app", 60).stopped.steps == 60
     if has_cores:
-        assert (profiler(build)._folder / "all-core.out").read_text().split()[-1] == "9"
-    around = stopped(build, "./app around", 10)
+        assert (profiler(build)._folder / "all-core.out").read_text().split()[-1] == "59"
+    around = stopped(build, "./app around", 60)
     assert around.all_cores_seconds is None
     assert warned(around, "several threads run the loop") == has_cores
     assert not warned(around, DISAGREE)

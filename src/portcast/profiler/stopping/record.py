@@ -21,7 +21,7 @@ from portcast.profiler.stopping.stepping import refuse_unless_steps
 NOTABLE_DRIFT = 1.25  # between the time of a step in the first and the second half
 NOTABLE_SHARE = 0.05
 # A native step against a counted one. Beyond the second, it was only a part of a step that was counted.
-NOTABLY_SLOWER, MOST_FASTER = 1.6, 40
+NOTABLY_SLOWER, MOST_FASTER = 1.8, 40
 SHORT_LOOP = 10  # times the profiled steps; a run that cannot be profiled whole has more
 MOST_NAMED = 3
 # For the traps of a step to be a few per cent of it at most, where they cannot be taken out of its time.
@@ -74,17 +74,17 @@ class Steps:
 
     def add_to(self, profile: Profile, nest_ids: Mapping[Node, int]) -> None:
         cut, seconds, nest, all_cores = self._cut, self.node.seconds, nest_ids.get(self.node), self._all_cores
-        if nest is None or not seconds:
-            raise InputError(
-                f"the {cut.steps:,} steps of the loop at {cut.place} were too short to sample. "
-                "Give more seconds or steps."
-            )
         each = seconds / cut.processes / cut.steps
         if each < SHORTEST_UNDER_PTRACE_SECONDS and any(one["traps_wait"] for one in self._native):
             raise InputError(
                 f"a step of the loop at {cut.place} takes {1e3 * each:.2g} ms. A run that writes by absolute "
                 "paths is guarded with ptrace, and then a step's time is true only from "
                 f"{1e3 * SHORTEST_UNDER_PTRACE_SECONDS:g} ms. Use relative paths, or a larger input."
+            )
+        if nest is None or not seconds:
+            raise InputError(
+                f"the {cut.steps:,} steps of the loop at {cut.place} were too short to sample. "
+                "Give more seconds or steps."
             )
         if list(cut.command) == profile.command and each * MOST_FASTER < cut.loop.seconds / cut.loop.steps:
             raise UncountedError("the native run", cut.mixed)
