@@ -30,6 +30,7 @@ from portcast.advice.remainder import remainder, unseen_on_host
 from portcast.advice.result import Advice, DeviceAdvice, DeviceForecast, Extrapolation, Place, Production
 from portcast.advice.scene import Scene
 from portcast.advice.sizes import Ladder
+from portcast.advice.stopped import refuse_misfits
 from portcast.advice.target import assess
 from portcast.advice.unseen import library_name
 from portcast.config import Config
@@ -106,6 +107,7 @@ class Advisor:
     def advise(self, profiles: Sequence[Profile], question: Question, only: Sequence[str] = ()) -> Advice:
         """The advice's own fields are for the run as it was profiled. Its answer is for production."""
         assumed, anchor = question.assume_parallel, read_anchor(question.anchor) if question.anchor else None
+        refuse_misfits(profiles, question.whole_run, question.anchor)
         processes = max(profile.processes for profile in profiles)
         profiles = [on_one_gpu(profile, question.ranks_per_gpu) for profile in profiles]
         ladder = Ladder(profiles, assumed, self.calibration) if len(profiles) > 1 else None

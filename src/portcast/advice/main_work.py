@@ -29,6 +29,9 @@ class MainWork:
 def main_work(program: Program, profile: Profile) -> MainWork | None:
     """`profile` is the one that `program` was made from. None if nothing is known to repeat."""
     tree = program.tree
+    if profile.stopped:
+        steps = tree.nests[profile.stopped.nest]
+        return MainWork("main loop", steps, _alone(profile, [steps]), frozenset({UNNAMED, *tree.array_bytes}))
     roots = list(_roots(tree, None))
     # Code that portcast cannot see may call a loop again and again, and then its own time repeats too.
     if not profile.nests or any(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from portcast.advice import wording
 from portcast.advice.remarks import Remark
 from portcast.advice.result import Advice, Bill, DeviceAdvice
+from portcast.advice.stopped import about_a_step
 from portcast.advice.units import duration, size, times
 
 
@@ -17,6 +18,9 @@ def remarks(whole: Advice) -> Iterator[Remark]:
         return
     yield "Cost", _cost(advice)
     yield "Limits", _limits(advice.best)
+    if advice.profile.stopped:
+        yield "A step", about_a_step(advice)
+        return
     run = whole.best
     yield (
         "This run",

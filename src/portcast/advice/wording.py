@@ -10,6 +10,7 @@ from textwrap import shorten
 from portcast.advice.all_cores import HOST
 from portcast.advice.mpi import whose_work
 from portcast.advice.result import Advice, Baseline, DeviceAdvice
+from portcast.advice.stopped import about_steps
 from portcast.advice.units import duration, factor, times
 
 REWRITE_GAIN = 4
@@ -64,6 +65,8 @@ def production(advice: Advice) -> str:
     if profile.size and profile.size not in advice.profiled_sizes:
         run, takes = f"size {profile.size:,.12g}", "is forecast to take"
     cpu = " ".join(profile.cpu.split()) or "this CPU"
+    if profile.stopped:
+        return about_steps(advice, whose_work(advice, run), takes, cpu)
     seconds = profile.cpu_seconds + long.one_off_seconds
     whole = f"{whose_work(advice, run)} {takes} {duration(seconds)} on one core of {cpu}"
     if not long.main:

@@ -87,6 +87,8 @@ def live_after(node: Node, executed: Executed) -> bool:
     around = list(node.around())
     root = (around[-1] if around else node).parent
     assert root
+    if root.is_cut_short:  # the rest of the run may read anything
+        return True
     readers = _program(root).readers_of(executed.storage)
     suppliers = [None, *(loop for loop in around if isinstance(loop, LoopNode))]
     return any(

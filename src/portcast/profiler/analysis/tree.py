@@ -124,6 +124,7 @@ class Scope:
     calls: list[Called] = field(default_factory=list)
     own_seconds: float = 0
     rank_seconds: dict[int, float] = field(default_factory=dict)  # the same, by MPI rank
+    is_cut_short: bool = False  # of the whole program: it was stopped before its end
 
     def walk(self) -> Iterator[Scope]:
         """This scope and all inside it, parents first."""

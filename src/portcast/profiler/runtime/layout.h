@@ -14,6 +14,7 @@ enum LoopWord {
 
 enum LoopState {
     LOOP_UNTRACED,
+    LOOP_STEPPING,   // untraced too, but its iterations are counted (see steps.h)
     LOOP_FOLLOWED,   // the invocation is on the stack of levels
     LOOP_NOTED,      // its first iterations are noted for a summary (see summaries.h)
     LOOP_SUMMARISED, // the rest of it need not be reported

@@ -2,6 +2,7 @@
 #include "proof.h"
 #include "schedule.h"
 #include "skipping.h"
+#include "steps.h"
 #include "summaries.h"
 #include "uses.h"
 
@@ -82,7 +83,7 @@ static void pop(bool ended) {
     end_measuring(top);
     add_invocation(top, ended);
     note_outcome(top, ended);
-    node->words[LOOP_STATE] = LOOP_UNTRACED;
+    node->words[LOOP_STATE] = RARE(is_stepping) ? untraced_state(node) : LOOP_UNTRACED;
     node->reentries = 0;
     if (top->purpose != IN_PASSING)
         next_review = work;
@@ -164,6 +165,8 @@ static void begin(uint64_t *words, uintptr_t word) {
         node->words[LOOP_NEXT_DUE] = UINT64_MAX;
         return;
     }
+    if (RARE(is_scouting || is_stepping) && is_only_noted(node))
+        return;
     if (portcast_tracing && top->node != node->parent)
         pop_abandoned(node);
     if (portcast_tracing && node->words[LOOP_STATE] == LOOP_FOLLOWED) {
@@ -275,6 +278,8 @@ EXPORT void portcast_bound(uint64_t *words, uintptr_t word, uintptr_t distance) 
 EXPORT void portcast_iterate(uint64_t *words, uintptr_t word, uintptr_t distance) {
     if (portcast_tracing)
         UNLESS_INTERRUPTING(iterate(&words[word], distance));
+    if (RARE(is_stepping))
+        count_step(&words[word], distance);
 }
 
 EXPORT void portcast_end(uint64_t *words, uintptr_t word) {
