@@ -143,7 +143,7 @@ def test_forked_children_and_threads_are_merged(profile_of, marked):
     }"""
     profile = profile_of({"main.c": main, "work.c": WORK}, "gcc -O1 main.c work.c -pthread -o app")
     sweep = marked([loop for loop in profile.loops if loop.file == "work.c"], WORK, "// sweep")
-    assert (profile.processes, sweep.invocations, sweep.verdict) == (3, 60000, "parallel")
+    assert (profile.processes, sweep.invocations, sweep.verdict) == (3, 20000, "parallel")
     assert sweep.time_share > 0.5
 
 

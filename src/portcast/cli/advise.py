@@ -13,9 +13,12 @@ from portcast.cli.profile import (
     ExitStatus,
     Instrument,
     Source,
+    StopSeconds,
+    StopSteps,
     Timeout,
     profile_program,
     refuse_unless_positive,
+    stop_wish,
 )
 from portcast.cli.settings import ConfigOption, read_settings
 from portcast.cli.sizes import MOST_PROFILES, Sizes, refuse_lone_size, sized_runs
@@ -91,6 +94,8 @@ def command(
     source: Source = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
+    stop_after: StopSeconds = None,
+    steps: StopSteps = None,
     instrument: Instrument = None,
     configfile: ConfigOption = None,
 ) -> None:
@@ -99,6 +104,7 @@ def command(
     from portcast.advice.sarif import SARIF_OUTPUT
     from portcast.advice.sarif import sarif as sarif_log
     from portcast.advice.screen import screen
+    from portcast.advice.stopped import refuse_for_a_part
     from portcast.outputs import claim_output, write_output
     from portcast.profile.format import read_profile
     from portcast.report.page_outputs import ADVICE_PAGE
@@ -114,15 +120,23 @@ def command(
     settings = _with_costs(program_settings(configfile), run_hours, price or [])
     advisor = Advisor(settings, names, baseline, gpu_aware_mpi)
     refuse_lone_size(build, sizes, "--anchor" if anchor else None if size is None else "--size")
+    if stop := stop_wish(stop_after, steps, build):
+        refuse_for_a_part(whole_run, anchor)
     if build is not None:
         profiles = profile_program(
-            build, sized_runs(sizes, build, arguments), source, timeout, exit_status, only=instrument or ()
+            build,
+            sized_runs(sizes, build, arguments),
+            source,
+            timeout,
+            exit_status,
+            stop,
+            only=instrument or (),
         )
     elif len(arguments) > MOST_PROFILES:
         raise InputError(f"{len(arguments)} profiles are more than the limit of {MOST_PROFILES}")
     else:
         profiles = [read_profile(Path(argument)) for argument in arguments]
-    advice = advisor.advise(profiles, question)
+    advice = advisor.advise(profiles, question, brief=not (as_json or html))
 
     if as_json:
         print(json.dumps(advice.as_json(), indent=1))

@@ -12,7 +12,7 @@ Line = tuple[str, int]
 _AHEAD_BYTES = range(4, 132, 4)
 
 
-def _frames(module: str, addresses: Iterable[int], addr2line: str) -> dict[int, list[tuple[str, int]]]:
+def frames_at(module: str, addresses: Iterable[int], addr2line: str) -> dict[int, list[tuple[str, int]]]:
     """The innermost first. A line that is not known is 0."""
     printed = subprocess.run(
         [addr2line, "--addresses", "--inlines", "--exe", module],
@@ -39,10 +39,10 @@ def lines_at(
     one in its file, so that its time stays in its loop. That is done only for the `leaves`, at which the
     processor was, since a long call before a loop must not count as that loop.
     """
-    frames = _frames(module, addresses, addr2line)
+    frames = frames_at(module, addresses, addr2line)
     unplaced = [at for at, some in frames.items() if some and some[0][0].startswith("/") and not some[0][1]]
     if unplaced := [at for at in unplaced if at in leaves]:
-        later = _frames(module, {at + step for at in unplaced for step in _AHEAD_BYTES}, addr2line)
+        later = frames_at(module, {at + step for at in unplaced for step in _AHEAD_BYTES}, addr2line)
         for at in unplaced:
             ahead = filter(None, (later.get(at + step) for step in _AHEAD_BYTES))
             placed = (some for some in ahead if some[0][1] and some[-1][0] == frames[at][-1][0])

@@ -87,7 +87,7 @@ def live_after(node: Node, executed: Executed) -> bool:
     around = list(node.around())
     root = (around[-1] if around else node).parent
     assert root
-    if root.has_unseen_code:  # which may read any global, and whatever it was given earlier
+    if root.has_unseen_code or root.is_cut_short:  # such code, or the rest of the run, may read anything
         return True
     readers = _program(root).readers_of(executed.storage)
     suppliers = [None, *(loop for loop in around if isinstance(loop, LoopNode))]

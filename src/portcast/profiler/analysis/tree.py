@@ -125,6 +125,7 @@ class Scope:
     own_seconds: float = 0
     rank_seconds: dict[int, float] = field(default_factory=dict)  # the same, by MPI rank
     has_unseen_code: bool = False  # of the whole program: some of its own files are not instrumented
+    is_cut_short: bool = False  # of the whole program: it was stopped before its end
 
     def walk(self) -> Iterator[Scope]:
         """This scope and all inside it, parents first."""
