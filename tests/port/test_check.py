@@ -272,7 +272,7 @@ def test_in_shared_memory_it_says_that_copies_were_not_checked(subject, without_
     ("fields", "message"),
     [
         ({"build": "false"}, "fails before it is patched"),
-        ({"build": "true"}, "compiled nothing with GCC"),
+        ({"build": "true"}, "compiled nothing with a compiler"),
         ({"commands": [["./other"]]}, "cannot run ./other"),
         ({"exit_status": 3}, "ended with status 0 before it was patched"),
     ],

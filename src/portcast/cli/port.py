@@ -19,6 +19,7 @@ from portcast.cli.check import (
 )
 from portcast.cli.profile import (
     ExitStatus,
+    Instrument,
     Source,
     StopSeconds,
     StopSteps,
@@ -118,6 +119,7 @@ def command(
     exit_status: ExitStatus = 0,
     stop_after: StopSeconds = None,
     steps: StopSteps = None,
+    instrument: Instrument = None,
     configfile: ConfigOption = None,
 ) -> None:
     """Write the advised port as a patch of OpenMP or OpenACC directives. The source is not changed."""
@@ -159,7 +161,7 @@ def command(
         profiles, arguments = [read_profile(Path(one)) for one in arguments[:count]], arguments[count:]
     else:
         runs, arguments = sized_runs(sizes, build, arguments), []
-        profiles = profile_program(build, runs, source, timeout, exit_status, stop)
+        profiles = profile_program(build, runs, source, timeout, exit_status, stop, only=instrument or ())
     wishes = Wishes(
         model.value,
         memory.value if memory else None,

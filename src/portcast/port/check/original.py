@@ -60,8 +60,8 @@ def build_original(workspace: Workspace) -> Build:
         raise OriginalFailsError(f"the build `{command}` fails before it is patched.{original.failure}")
     if not original.drivers:
         raise OriginalFailsError(
-            f"the build `{command}` compiled nothing with GCC, so the check cannot add its flags. "
-            "Give the command that compiles the sources (`make -B` forces it) with gcc, g++ or gfortran."
+            f"the build `{command}` compiled nothing with a compiler that portcast knows, so the check "
+            "cannot add its flags. Give the command that compiles the sources (`make -B` forces it)."
         )
     return original
 
