@@ -142,6 +142,22 @@ def test_a_sanitizer_is_left_out_with_a_warning(profile_of, sanitizers):
     assert any("sanitizer" in warning for warning in profile.warnings)
 
 
+def test_gfortrans_own_checks_do_not_tie_iterations_together(profile_of):
+    source = """program app
+      real :: a(1000)
+      do i = 1, 1000
+        call set(a(i), i)
+      end do
+      print *, sum(a)
+    end
+    subroutine set(x, i)
+      x = sin(real(i))
+    end
+    """
+    profile = profile_of({"app.f90": source}, "gfortran -fcheck=all app.f90 -o app", every_loop=True)
+    assert [loop.verdict for loop in profile.loops if loop.line == 3] == ["parallel"]
+
+
 def test_openacc_keeps_its_macro(profile_of):
     macros = subprocess.check_output(["gcc", "-fopenacc", "-dM", "-E", "-"], input="", text=True)
     version = macros.partition("_OPENACC ")[2].split()[0]

@@ -233,6 +233,8 @@ class Pointers:
             is_new = function and all(one.function is not function for one in known)
             if function and is_new and call.call.slot in (-1, function.slot):
                 known.append(self._callee(copy, call, function, is_own=bool(call.symbol)))
+                if not call.symbol:  # the callee may be solved already, and its result has yet to be taken
+                    self._waiting.add(copy)
 
     def _callee(self, copy: Copy, call: Event, function: Function, is_own: bool) -> Copy:
         if is_own and function in self._copied:

@@ -113,7 +113,8 @@ def _compiled(plan: Plan, name: str, arguments: list[str], tools: str | None) ->
         plugin = [f"-fplugin={tools}", f"-fplugin-arg-{stem}-facts={facts}"]
         return [*without(_CHECKS, _as_written(name, kept)), "-O0", "-g0", "-w", *plugin]
     plugin = [f"-fplugin={tools}/portcast.so", f"-fplugin-arg-portcast-facts={facts}"]
-    return [*_as_written(name, kept + _DEBUG), *_TRACED, *plugin]
+    # -fcheck=recursion keeps a flag for each procedure, which would tie a loop's iterations together.
+    return [*_as_written(name, without(_CHECKS, kept) + _DEBUG), *_TRACED, *plugin]
 
 
 def _driver() -> str:
