@@ -16,6 +16,7 @@ enum {
 typedef struct {
     intptr_t value;
     enum InputType type;
+    uint16_t owner; // of a pointer, when it was last classified
 } Input;
 
 // How often a block ran, against the iterations of the loop.
@@ -35,25 +36,16 @@ typedef struct {
 } IndexArray;
 
 typedef struct History {
-    Input inputs[MOST_INPUTS];  // at the latest look: registers, then memory
-    uint64_t seen[MOST_INPUTS]; // a bit for each class
+    Input inputs[MOST_INPUTS];     // at the latest look: registers, then memory
+    Input classified[MOST_INPUTS]; // when each was last classified
+    uint64_t seen[MOST_INPUTS];    // a bit for each class
     uint32_t seen_relations[MOST_INPUTS * (MOST_INPUTS - 1) / 2];
     const Use *loads[MOST_MEMORY_INPUTS];
     IndexArray index_arrays[MOST_INDEX_ARRAYS];
-    unsigned register_count, load_count, index_array_count, block_count;
+    unsigned register_count, load_count, classified_count, index_array_count, block_count;
     Block *blocks;
     uint64_t entries, tests; // the loop's counters when the blocks were last classified
 } History;
-
-static THREAD_LOCAL Input registers[MOST_REGISTER_INPUTS];
-static THREAD_LOCAL unsigned register_count;
-
-void add_input(intptr_t value, enum InputType type) {
-    if (register_count < MOST_REGISTER_INPUTS)
-        registers[register_count++] = (Input){value, type};
-}
-
-void drop_inputs(void) { register_count = 0; }
 
 // 0 and 1 each have a class of their own. The result is at most 15.
 static unsigned magnitude(uintptr_t number) {
@@ -65,7 +57,7 @@ static unsigned signed_magnitude(intptr_t number) {
 }
 
 static unsigned class_of(Input input) {
-    return input.type == INPUT_POINTER ? owner_of(input.value) % 64 : signed_magnitude(input.value);
+    return input.type == INPUT_POINTER ? input.owner % 64 : signed_magnitude(input.value);
 }
 
 // Integers are ordered. Pointers are into different arrays, or some way apart in one.
@@ -73,7 +65,7 @@ static unsigned relation_of(Input a, Input b) {
     enum { UNRELATED = 16 }; // no number has this signed magnitude
     if (a.type == INPUT_INTEGER && b.type == INPUT_INTEGER)
         return (a.value > b.value) + (a.value >= b.value);
-    if (a.type != b.type || owner_of(a.value) != owner_of(b.value))
+    if (a.type != b.type || a.owner != b.owner)
         return UNRELATED;
     return signed_magnitude(a.value - b.value);
 }
@@ -102,26 +94,43 @@ static void read_memory_inputs(History *history) {
                     : site->bytes == 2 ? values[i].half
                     : site->bytes == 4 ? values[i].word
                                        : values[i].all,
-                    site->flags & SITE_READS_POINTER ? INPUT_POINTER : INPUT_INTEGER};
+                    site->flags & SITE_READS_POINTER ? INPUT_POINTER : INPUT_INTEGER, NO_ARRAY};
     }
+}
+
+// Returns whether this input, or a pair with it, is of a new class.
+static bool classify_input(History *history, unsigned index) {
+    const Input *inputs = history->classified;
+    uint64_t class = UINT64_C(1) << class_of(inputs[index]);
+    bool is_new = !(history->seen[index] & class);
+    history->seen[index] |= class;
+    for (unsigned other = 0; other < history->classified_count; other++)
+        if (other != index) {
+            unsigned later = MAX(index, other), earlier = MIN(index, other);
+            uint32_t *seen = &history->seen_relations[later * (later - 1) / 2 + earlier];
+            uint32_t relation = UINT32_C(1) << relation_of(inputs[later], inputs[earlier]);
+            is_new |= !(*seen & relation);
+            *seen |= relation;
+        }
+    return is_new;
 }
 
 // Returns whether any input, or any pair of them, is of a new class.
 static bool classify_inputs(History *history) {
     if (history->load_count)
         read_memory_inputs(history);
-    bool is_new = false;
-    uint32_t *relations = history->seen_relations;
-    for (unsigned i = 0; i < history->register_count + history->load_count; i++) {
-        uint64_t class = UINT64_C(1) << class_of(history->inputs[i]);
-        is_new |= !(history->seen[i] & class);
-        history->seen[i] |= class;
-        for (unsigned j = 0; j < i; j++, relations++) {
-            uint32_t relation = UINT32_C(1) << relation_of(history->inputs[i], history->inputs[j]);
-            is_new |= !(*relations & relation);
-            *relations |= relation;
-        }
+    unsigned count = history->register_count + history->load_count;
+    uint64_t changed = 0; // most inputs are as they were, and a pair of those cannot be new
+    for (unsigned i = 0; i < count; i++) {
+        Input input = history->inputs[i], *old = &history->classified[i];
+        input.owner = input.type == INPUT_POINTER ? owner_of(input.value) : NO_ARRAY;
+        if (i >= history->classified_count || input.value != old->value || input.owner != old->owner)
+            *old = input, changed |= UINT64_C(1) << i;
     }
+    history->classified_count = count;
+    bool is_new = false;
+    for (; changed; changed &= changed - 1)
+        is_new |= classify_input(history, __builtin_ctzl(changed));
     return is_new;
 }
 
@@ -154,10 +163,12 @@ static bool index_array_was_rebuilt(History *history) {
     return rebuilt;
 }
 
-Changes look_for_changes(Node *node) {
+Changes look_for_changes(Node *node, Inputs inputs) {
     History *history = node->history ? node->history : (node->history = allocate(sizeof(History)));
-    history->register_count = register_count;
-    memcpy(history->inputs, registers, register_count * sizeof(Input));
+    history->register_count = 0;
+    for (; inputs.types > 1; inputs.types >>= 1)
+        history->inputs[history->register_count++] =
+            (Input){va_arg(*inputs.values, intptr_t), inputs.types & 1, NO_ARRAY};
     bool new_blocks = history->blocks && classify_blocks(history, node, entries_of(node) - 1);
     return (Changes){classify_inputs(history), index_array_was_rebuilt(history) || new_blocks};
 }

@@ -6,13 +6,18 @@
 #pragma once
 #include "arrays.h"
 
+#include <stdarg.h>
+
 typedef struct {
     bool inputs, behaviour;
 } Changes;
 
-void add_input(intptr_t value, enum InputType type); // in a register, of the loop that is about to begin
-void drop_inputs(void);
+// Those in registers, as `portcast_begin` gets them.
+typedef struct {
+    uintptr_t types;
+    va_list *values;
+} Inputs;
 
-Changes look_for_changes(Node *node);       // as an invocation begins, after its inputs were added
-void learn_from(const Level *level);        // as one that was traced for its verdict ends
-uint64_t cost_of_looking(const Node *node); // roughly, in units of work
+Changes look_for_changes(Node *node, Inputs inputs); // as an invocation begins
+void learn_from(const Level *level);                 // as one that was traced for its verdict ends
+uint64_t cost_of_looking(const Node *node);          // roughly, in units of work

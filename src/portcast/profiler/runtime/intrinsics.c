@@ -1,10 +1,8 @@
 // Reports the elements that a call of libgfortran has read or written (see plugin/intrinsics.h).
+#include "accesses.h"
 #include "arrays.h"
 
 enum { MOST_DIMENSIONS = 15 };
-
-void portcast_read(uint64_t *words, uintptr_t word, uintptr_t address, uintptr_t bytes);
-void portcast_write(uint64_t *words, uintptr_t word, uintptr_t address, uintptr_t bytes);
 
 // An array's descriptor, as gfortran has laid it out since GCC 8. Strides count elements.
 typedef struct {
@@ -72,7 +70,6 @@ EXPORT void portcast_section(uint64_t *words, uintptr_t site, uintptr_t counters
             run = section.runs - 1; // only its range of addresses is noted
         if (run && portcast_tracing)
             accesses--; // footprints are scaled by accesses, of which a site makes one each time it runs
-        (flags & SECTION_WRITTEN ? portcast_write : portcast_read)(words, site, start_of_run(&section, run),
-                                                                   section.run_bytes);
+        report_range(words, site, flags & SECTION_WRITTEN, start_of_run(&section, run), section.run_bytes);
     }
 }

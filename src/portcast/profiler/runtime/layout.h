@@ -59,8 +59,21 @@ enum SiteFlag {
 enum { WIDEST_WINDOW_ACCESS = 16 };
 enum { OWNER_BITS = 4 }; // the array that memory belongs to is known for each 16 bytes, as malloc aligns them
 
-// Added to the size of a store that left memory as it was.
-#define STORE_CHANGED_NOTHING (UINT64_C(1) << 63)
+// One call of `portcast_report` tells of a block's sites. It gets a constant list of these, and then the
+// values that they refer to by number. Addresses that are a constant apart share one value.
+typedef struct {
+    uint32_t word; // the first of the site's words in the frame
+    int32_t offset;
+    uint8_t kind;    // a SiteKind
+    uint8_t address; // the value that `offset` is added to
+    uint8_t size;    // the value that gives the bytes; NO_VALUE if `bytes` does
+    uint8_t change;  // the value that is zero if a store left memory as it was; NO_VALUE if that is not known
+    uint32_t bytes;
+} Report;
+typedef struct {
+    uint32_t reports, values;
+} ReportList; // the reports follow it
+enum { FEWEST_VALUES = 4, MOST_VALUES = 64, NO_VALUE = MOST_VALUES };
 
 enum LoopFlag {
     LOOP_SERIAL = 1,       // the compiler found what rules out parallelism
@@ -87,6 +100,7 @@ enum SectionFlag {
 // The values from outside a loop that choose its addresses and branches are its inputs.
 enum { MOST_REGISTER_INPUTS = 16 };
 enum InputType { INPUT_INTEGER, INPUT_POINTER };
+// `portcast_begin` gets a word that has a bit for the type of each, below one more bit that marks their end.
 
 // A function's descriptor is this header, then a LoopInfo, SiteInfo and CallInfo for each of its own.
 // `loop`, `parent` and `stored_in` are a loop's index plus one, and zero for no loop.

@@ -14,11 +14,13 @@ typedef enum {
     FOR_VERDICT_ALONE, // the same, for a loop whose footprint is known already
 } Purpose;
 
-typedef struct {
+// Its size is a power of two, because depths are differences of pointers.
+typedef struct __attribute__((aligned(256))) {
     Node *node;
     Stamp start, previous_start, iteration_start;
     Purpose purpose;
-    uintptr_t stack; // the frames of its callees lie below this
+    uintptr_t stack;        // the frames of its callees lie below this
+    uintptr_t lowest_stack; // of this level and those around it
     uint64_t iterations, first_access, first_work, iteration_tick;
     uint64_t warp_sum, warp_most, unread_overwrites, read_overwrites;
     uint64_t older_iterations, newer_iterations; // at the two snapshots of its footprint
@@ -55,6 +57,12 @@ INLINE int depth_of(Stamp stamp) {
     while (depth >= 0 && stamp < levels[depth].start)
         depth--;
     return depth;
+}
+
+// The frames of functions called from the innermost level are gone by any level's next iteration, so nothing
+// in them needs a history.
+INLINE bool is_private_to_calls(uintptr_t address, size_t bytes) {
+    return address > (uintptr_t)__builtin_frame_address(0) && address + bytes <= top->lowest_stack;
 }
 
 // Was it in an earlier iteration of the invocation at `depth_of(stamp)`?

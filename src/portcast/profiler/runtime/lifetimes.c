@@ -1,4 +1,4 @@
-// Where arrays begin and end: declarations, scopes, and the program's malloc and free.
+#include "lifetimes.h"
 #include "shadow.h"
 #include "skipping.h"
 
@@ -13,7 +13,7 @@ void *__libc_memalign(size_t, size_t), __libc_free(void *);
 static const uintptr_t STACK_REACH = (uintptr_t)1 << 32;
 
 static void forget(uintptr_t address, size_t bytes) {
-    if (portcast_tracing)
+    if (portcast_tracing && !is_private_to_calls(address, bytes))
         forget_cells(address, bytes);
 }
 
@@ -44,17 +44,13 @@ static void hand_over(Site *site, uintptr_t pointer) {
     remember_array(site, owner_of(address));
 }
 
-static void note(Site *site, uintptr_t address, size_t bytes) {
+void note_lifetime(Site *site, uintptr_t address, size_t bytes) {
     if (site->kind == SITE_DEATH)
         forget(address, bytes);
     else if (site->kind == SITE_OBJECT)
         declare(site, address, bytes);
     else
         hand_over(site, address);
-}
-
-EXPORT void portcast_note(uint64_t *words, uintptr_t word, uintptr_t address, uintptr_t bytes) {
-    UNLESS_INTERRUPTING(note(site_at(words, word), address, bytes));
 }
 
 static void add_block(Call *call, void *block, size_t asked_bytes) {

@@ -52,7 +52,7 @@ static void end_measuring(Level *level) {
 
 static void release_tracer(void) { __atomic_clear(&taken, __ATOMIC_RELEASE); }
 
-static void push(Node *node, Purpose purpose) {
+static void push(Node *node, Purpose purpose, uintptr_t stack) {
     end_summary();
     if (portcast_tracing == MODE_CHECKING)
         skip_loads_within(NULL);
@@ -60,12 +60,14 @@ static void push(Node *node, Purpose purpose) {
     Stamp start = tick();
     node->words[LOOP_STATE] = LOOP_FOLLOWED;
     node->invocations++;
+    uintptr_t lowest_stack = top < levels ? stack : MIN(stack, top->lowest_stack);
     *++top = (Level){.node = node,
                      .start = start,
                      .previous_start = start,
                      .iteration_start = start,
                      .purpose = purpose,
-                     .stack = (uintptr_t)__builtin_frame_address(0),
+                     .stack = stack,
+                     .lowest_stack = lowest_stack,
                      .first_access = accesses,
                      .first_work = work,
                      .iteration_tick = ticks,
@@ -156,7 +158,7 @@ static bool are_values_compared(void) {
     return false;
 }
 
-static void begin(uint64_t *words, uintptr_t word) {
+static void begin(uint64_t *words, uintptr_t word, Inputs inputs, uintptr_t stack) {
     Node *node = (Node *)words[word + LOOP_RECORD];
     if (RARE(!node))
         node = node_of(context_of(words), (word - loop_word(context_of(words)->descriptor, 0)) / LOOP_WORDS);
@@ -173,10 +175,11 @@ static void begin(uint64_t *words, uintptr_t word) {
     bool starting = !portcast_tracing;
     if (starting ? __atomic_test_and_set(&taken, __ATOMIC_ACQUIRE) : top + 1 == levels + MOST_LEVELS)
         return; // it stays due
-    Purpose purpose = entries_of(node) > node->words[LOOP_NEXT_DUE] ? purpose_of_entry(node) : IN_PASSING;
+    Purpose purpose =
+        entries_of(node) > node->words[LOOP_NEXT_DUE] ? purpose_of_entry(node, inputs) : IN_PASSING;
     bool may_pass = starting ? is_run_short() : portcast_tracing == MODE_MEASURING;
     if (purpose != IN_PASSING || (may_pass && is_wanted_in_passing(node)))
-        push(node, purpose);
+        push(node, purpose, stack);
     else if (starting)
         release_tracer();
     else if (node->info->flags & LOOP_SUMMARISABLE && !are_values_compared())
@@ -255,14 +258,12 @@ static void before_call(const Call *call) {
     next_review = work;
 }
 
-// Before `portcast_begin`, if the entry is due: once for each of the loop's inputs.
-EXPORT void portcast_input(uint64_t *words, uintptr_t word, uintptr_t value, uintptr_t type) {
-    (void)words, (void)word;
-    UNLESS_INTERRUPTING(add_input(value, type));
-}
-
-EXPORT void portcast_begin(uint64_t *words, uintptr_t word) {
-    UNLESS_INTERRUPTING(begin(words, word); drop_inputs());
+// The loop's inputs follow `types`.
+EXPORT void portcast_begin(uint64_t *words, uintptr_t word, uintptr_t types, ...) {
+    va_list values;
+    va_start(values, types);
+    UNLESS_INTERRUPTING(begin(words, word, (Inputs){types, &values}, (uintptr_t)__builtin_frame_address(0)));
+    va_end(values);
 }
 
 // At the top of each iteration. `distance` is how far the counter is from its bound.

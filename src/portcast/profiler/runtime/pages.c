@@ -73,12 +73,11 @@ static void pack(Page *page) {
     page->packed = packed;
 }
 
-Cell get_cell(const Page *page, size_t index) {
-    return page->cells ? page->cells[index] : page->packed->palette[page->packed->choices[index]];
+Cell get_packed_cell(const Page *page, size_t index) {
+    return page->packed->palette[page->packed->choices[index]];
 }
 
-// Gives a page unpacked cells of 1 << shift bytes, no wider than those that it has.
-static void expand(Page *page, unsigned shift) {
+void expand(Page *page, unsigned shift) {
     if (shift <= NARROW_SHIFT) {
         Page **oldest = &narrow_pages[narrow_page_count++ % MOST_NARROW_PAGES];
         if (*oldest && *oldest != page && (*oldest)->cells)
@@ -98,13 +97,7 @@ static void expand(Page *page, unsigned shift) {
     page->shift = shift;
 }
 
-void fit_cells(Page *page, uintptr_t start, uintptr_t stop) {
-    unsigned shift = __builtin_ctzl(start | stop | 1 << WIDEST_SHIFT);
-    if (!has_history(page) || shift < page->shift)
-        expand(page, shift);
-}
-
-void put_cell(Page *page, size_t index, Cell cell) {
+void put_packed_cell(Page *page, size_t index, Cell cell) {
     if (page->packed && page->packed->used == PALETTE_CELLS)
         expand(page, page->shift);
     Packed *packed = page->packed;

@@ -28,7 +28,15 @@ INLINE void set_stamps(Cell *cell, Stamp read, Stamp written, uint8_t mask) {
     cell->stamps = ((uint64_t)read << STAMP_BITS | written) << MOST_LEVELS | mask;
 }
 
-INLINE bool same_cell(Cell a, Cell b) { return !memcmp(&a, &b, sizeof a); }
+// Field by field, because a wide load of fields that were just stored one at a time stalls the processor.
+INLINE bool same_cell(Cell a, Cell b) {
+    return !((a.stamps ^ b.stamps) | (a.writer ^ b.writer) | (a.reader ^ b.reader));
+}
+
+// The same goes for a copy.
+INLINE void copy_cell(Cell *to, const volatile Cell *from) {
+    to->stamps = from->stamps, to->writer = from->writer, to->reader = from->reader;
+}
 
 typedef struct {
     Cell *cells;           // null if it has no history, or is packed
@@ -54,11 +62,20 @@ INLINE uintptr_t next_page(uintptr_t address) { return (address | (PAGE_BYTES - 
 INLINE size_t cell_index(const Page *page, uintptr_t address) { return address % PAGE_BYTES >> page->shift; }
 INLINE bool has_history(const Page *page) { return page->cells || page->packed; }
 
-// Makes the page's cells narrow enough that both addresses lie on their borders.
-void fit_cells(Page *page, uintptr_t start, uintptr_t stop);
+// Gives a page unpacked cells of 1 << shift bytes, no wider than those that it has.
+void expand(Page *page, unsigned shift);
 
-// These two work on packed pages too.
-Cell get_cell(const Page *page, size_t index);
-void put_cell(Page *page, size_t index, Cell cell);
+// Makes the page's cells narrow enough that both addresses lie on their borders.
+INLINE void fit_cells(Page *page, uintptr_t start, uintptr_t stop) {
+    unsigned shift = __builtin_ctzl(start | stop | 1 << WIDEST_SHIFT);
+    if (RARE(!has_history(page) || shift < page->shift))
+        expand(page, shift);
+}
+
+Cell get_packed_cell(const Page *page, size_t index);
+void put_packed_cell(Page *page, size_t index, Cell cell); // it may unpack the page, and works on after that
+INLINE Cell get_cell(const Page *page, size_t index) {
+    return page->cells ? page->cells[index] : get_packed_cell(page, index);
+}
 
 void rank_cells(void); // replaces every stamp by its rank

@@ -70,8 +70,10 @@ struct Site {
     Stamp skipped_at, refused_at;
     uint16_t id, latest_array;
     uint8_t kind, flags, operation, array_count;
-    bool stayed; // its last two addresses were the same
-    bool strays; // it touched memory of no array in its list
+    uint8_t window;     // its WindowKind, while it has one
+    bool stayed;        // its last two addresses were the same
+    bool strays;        // it touched memory of no array in its list
+    uint64_t steady_in; // the `skipping_era` in which it was traced at `latest_array` (see accesses.c)
     uintptr_t address;
     uint64_t bytes;
     uintptr_t low, high;       // its addresses since the loop under proof began

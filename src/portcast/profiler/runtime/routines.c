@@ -1,4 +1,5 @@
 #include "routines.h"
+#include "accesses.h"
 #include "levels.h"
 #include "../../running/preloaded/rank.h"
 
@@ -14,9 +15,6 @@ enum {
     ROUNDED_BITS = 4,
     LARGEST_LETTER = 127,
 };
-
-void portcast_read(uint64_t *words, uintptr_t word, uintptr_t address, uintptr_t bytes);
-void portcast_write(uint64_t *words, uintptr_t word, uintptr_t address, uintptr_t bytes);
 
 typedef struct {
     Call *call;
@@ -111,14 +109,12 @@ static void report(uint64_t *words, uintptr_t site, uintptr_t meter, Operand ope
     words[meter] += operand.bytes * runs;
     if (operand.step == operand.bytes)
         operand.bytes *= operand.runs, runs /= operand.runs, operand.runs = 1;
-    void (*hook)(uint64_t *, uintptr_t, uintptr_t, uintptr_t) =
-        operand.written ? portcast_write : portcast_read;
     for (int64_t run = 0; run < runs; run++) {
         if (run && !portcast_tracing)
             run = runs - 1; // only its range of addresses is noted
         if (run && portcast_tracing)
             accesses--; // footprints are scaled by accesses, of which a site makes one each time it runs
-        hook(words, site, start_of_run(&operand, run), operand.bytes);
+        report_range(words, site, operand.written, start_of_run(&operand, run), operand.bytes);
     }
 }
 

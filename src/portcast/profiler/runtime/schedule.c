@@ -114,18 +114,18 @@ static Purpose purpose_when_settled(const Node *node) {
     return !node->invocations || (may_be_kernel && !is_measured_enough(node)) ? FOR_FOOTPRINT : FOR_ARRAYS;
 }
 
-static void look(Node *node) {
+static void look(Node *node, Inputs inputs) {
     uint64_t entries = entries_of(node);
-    Changes changes = look_for_changes(node);
+    Changes changes = look_for_changes(node, inputs);
     node->inputs_changed |= changes.inputs;
     node->behaviour_changed |= changes.behaviour;
     bool cheap = mean_work(node) >= LOOK_MARGIN * cost_of_looking(node);
     node->next_look = entries + 1 + (cheap ? 0 : entries / LOOK_GAP_FRACTION);
 }
 
-Purpose purpose_of_entry(Node *node) {
+Purpose purpose_of_entry(Node *node, Inputs inputs) {
     if (entries_of(node) >= node->next_look)
-        look(node);
+        look(node, inputs);
     Purpose purpose = !has_open_verdict(node) ? purpose_when_settled(node)
                       : !is_sample_due(node)  ? IN_PASSING
                       : is_measured_enough(node) && (node->whole || node->part_work) ? FOR_VERDICT_ALONE

@@ -4,7 +4,7 @@
 #include "changes.h"
 
 // For an entry that is due. It also sets when the next one is.
-Purpose purpose_of_entry(Node *node);
+Purpose purpose_of_entry(Node *node, Inputs inputs);
 
 bool is_wanted_in_passing(const Node *node);
 bool is_proof_likely(const Node *node);

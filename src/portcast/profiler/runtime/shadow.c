@@ -12,25 +12,31 @@ void end_run(Run *run) {
     run->repeats = 0;
 }
 
-static OUT_OF_LINE void begin_run(Run *run, Cell cell, uintptr_t address, size_t bytes) {
-    end_run(run);
+// Works out what the site does to `count` cells like this one.
+static void begin_run(Run *run, Cell cell, uintptr_t address, size_t bytes, size_t count) {
+    if (run->repeats)
+        end_run(run);
     run->before = run->after = cell;
     run->cell_bytes = bytes;
     run->access.address = address;
     Access access = run->access;
-    access.bytes = bytes, access.times = 1;
+    access.bytes = bytes * count, access.times = count;
     visit_cell(access.site->kind, access, &run->after);
 }
 
-// Goes on from `cell` while the cells are like the run's, and returns how many were.
-INLINE size_t extend_run(const Run *run, Cell *cell, intptr_t stride, size_t most) {
-    Cell before = run->before, after = run->after;
-    size_t count = 0;
-    while (count < most && same_cell(cell[(intptr_t)(count + 1) * stride], before))
+// How many cells in a row, from this one on, are like it.
+INLINE size_t count_alike(const Cell *cell, intptr_t stride, size_t most) {
+    size_t count = 1;
+    for (const Cell *next = cell + stride; count < most && !memcmp(next, cell, sizeof *cell); next += stride)
         count++;
-    for (size_t i = same_cell(before, after) ? 0 : count; i; i--)
-        *(cell += stride) = after;
     return count;
+}
+
+INLINE void fill_cells(Cell *cell, intptr_t stride, size_t count, const Cell *with) {
+    Cell copy;
+    copy_cell(&copy, with);
+    for (; count; count--, cell += stride)
+        *cell = copy;
 }
 
 // `count` cells of one page, `stride` cells apart, from the one at `address`.
@@ -38,13 +44,16 @@ static void visit_in_page(Run *run, Page *page, uintptr_t address, intptr_t stri
     size_t index = cell_index(page, address), bytes = 1u << page->shift;
     while (count) {
         Cell cell = get_cell(page, index);
-        bool alike = run->cell_bytes == bytes && same_cell(cell, run->before);
-        if (!alike)
-            begin_run(run, cell, address, bytes);
-        put_cell(page, index, run->after);
-        size_t done = 1 + (page->cells ? extend_run(run, &page->cells[index], stride, count - 1) : 0);
-        run->repeats += done - !alike;
-        index += done * stride, address += done * stride * bytes, count -= done;
+        size_t alike = page->cells ? count_alike(&page->cells[index], stride, count) : 1;
+        if (run->cell_bytes == bytes && same_cell(cell, run->before))
+            run->repeats += alike;
+        else
+            begin_run(run, cell, address, bytes, alike);
+        if (!page->cells)
+            put_packed_cell(page, index, run->after);
+        else if (!same_cell(cell, run->after))
+            fill_cells(&page->cells[index], stride, alike, &run->after);
+        index += alike * stride, address += alike * stride * bytes, count -= alike;
     }
 }
 
@@ -70,10 +79,10 @@ void visit_series(Run *run, uintptr_t address, intptr_t step, size_t count) {
             visit_bytes(run, address, bytes);
 }
 
-void visit_cells(Access access) {
-    work += access.bytes / BYTES_PER_WORK;
-    Run run = {.access = access};
-    visit_bytes(&run, access.address, access.bytes);
+void visit_cells(Site *site, uintptr_t address, size_t bytes, bool changes) {
+    work += bytes / BYTES_PER_WORK;
+    Run run = {.access = {site, address, bytes, 1, changes}};
+    visit_bytes(&run, address, bytes);
     end_run(&run);
 }
 
@@ -86,7 +95,11 @@ void forget_cells(uintptr_t address, size_t bytes) {
         if (!has_history(page))
             continue;
         fit_cells(page, address, stop);
-        for (uintptr_t at = address; at < stop; at += 1u << page->shift)
-            put_cell(page, cell_index(page, at), dead);
+        size_t first = cell_index(page, address), count = (stop - address) >> page->shift;
+        if (page->cells)
+            fill_cells(&page->cells[first], 1, count, &dead);
+        else
+            for (size_t index = first; index < first + count; index++)
+                put_packed_cell(page, index, dead);
     }
 }

@@ -84,7 +84,7 @@ INLINE void check_readers(Access access, const Cell *cell, int written_depth) {
     int depth = depth_of(read_at(cell));
     unsigned mask = valid_mask(cell, depth) | (is_carried(depth, read_at(cell)) ? 1u << depth : 0);
     for (int exposed = written_depth + 1; exposed <= depth; exposed++)
-        access.site->uses[exposed]->replaces_input = true;
+        access.site->uses[exposed]->replaces_input |= !in_callee_frame(exposed, access.address);
     report_each(access, mask >> (written_depth + 1) << (written_depth + 1), ANTI, cell->reader);
 }
 
@@ -162,7 +162,7 @@ void visit_series(Run *run, uintptr_t address, intptr_t step, size_t count);
 void end_run(Run *run);
 
 // For one access of any size, on a page in any state.
-void visit_cells(Access access);
+void visit_cells(Site *site, uintptr_t address, size_t bytes, bool changes);
 
 // Freed memory and variables out of scope carry nothing to whatever is next kept there.
 void forget_cells(uintptr_t address, size_t bytes);

@@ -6,13 +6,23 @@ const Level *skipping_within;
 static Site *array_windows[MOST_WINDOWS], *repeat_windows[MOST_WINDOWS];
 static size_t array_window_count;
 size_t repeat_window_count;
+uint64_t skipping_era = 1;
 
-static void open_window(Site **list, size_t *count, Site *site, uintptr_t start, size_t bytes) {
+typedef enum { UNWRITTEN_ARRAY, REPEATED_ADDRESS, PRIVATE_FRAME } WindowKind;
+
+// A window is closed by the list that it was first put on. Only that of repeated addresses is closed when the
+// clock ticks, so such a window never takes the place of another kind.
+static void open_window(WindowKind kind, Site *site, uintptr_t start, size_t bytes) {
     if (!site->words[SITE_WINDOW_BYTES]) {
+        Site **list = kind == REPEATED_ADDRESS ? repeat_windows : array_windows;
+        size_t *count = kind == REPEATED_ADDRESS ? &repeat_window_count : &array_window_count;
         if (*count == MOST_WINDOWS)
             return;
         list[(*count)++] = site;
+    } else if (kind != site->window && kind != UNWRITTEN_ARRAY) {
+        return;
     }
+    site->window = kind;
     site->words[SITE_WINDOW_START] = start;
     site->words[SITE_WINDOW_BYTES] = bytes;
 }
@@ -24,10 +34,16 @@ static void close_windows(Site **list, size_t *count) {
 
 void close_repeat_windows(void) { close_windows(repeat_windows, &repeat_window_count); }
 
-// A site whose window is an array's keeps it, because that list is not closed when the clock ticks.
-void skip_repeats(Site *site, uintptr_t address) {
-    if (site->words[SITE_WINDOW_BYTES] <= 1)
-        open_window(repeat_windows, &repeat_window_count, site, address, 1);
+void skip_repeats(Site *site, uintptr_t address) { open_window(REPEATED_ADDRESS, site, address, 1); }
+
+// A window grows only over neighbours in one array, so that the site is still seen at every variable.
+void skip_private(Site *site, uint16_t array, uintptr_t address, size_t bytes) {
+    uintptr_t start = site->words[SITE_WINDOW_START], length = site->words[SITE_WINDOW_BYTES];
+    bool adjoins =
+        length && address + bytes >= start && address < start + length + bytes && owner_of(start) == array;
+    uintptr_t low = adjoins ? MIN(start, address) : address;
+    uintptr_t high = adjoins ? MAX(start + length, address + 1) : address + 1;
+    open_window(PRIVATE_FRAME, site, low, high - low);
 }
 
 void skip_loads_within(const Level *level) {
@@ -36,6 +52,7 @@ void skip_loads_within(const Level *level) {
     close_repeat_windows();
     close_windows(array_windows, &array_window_count);
     skipping_within = level;
+    skipping_era++;
     // What the loop wrote in earlier invocations, it is likely to write in this one.
     for (const Use *use = level ? level->node->uses : NULL; use; use = use->next)
         for (int i = 0; use->site->kind != SITE_LOAD && i < use->site->array_count; i++)
@@ -70,8 +87,7 @@ bool skip_unwritten(Site *site, Array *array, uintptr_t address) {
     if (!known && __builtin_popcountl(++site->window_misses) == 1)
         find_stretch(array, address);
     if (array->stretch_stop)
-        open_window(array_windows, &array_window_count, site, array->stretch_start,
-                    array->stretch_stop - array->stretch_start);
+        open_window(UNWRITTEN_ARRAY, site, array->stretch_start, array->stretch_stop - array->stretch_start);
     return true;
 }
 

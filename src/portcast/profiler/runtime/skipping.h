@@ -1,9 +1,10 @@
-// In MODE_CHECKING, two kinds of access cannot show a dependence, and are skipped:
+// In MODE_CHECKING, three kinds of access cannot show a dependence, and are skipped:
 //
 // - a load from an array that has not been written since the outermost invocation being checked began;
-// - a load or update that repeats its site's last address, before the clock has ticked.
+// - a load or update that repeats its site's last address, before the clock has ticked;
+// - an access to the frame of a function that was called from the innermost level.
 //
-// A site is given a window of such addresses, which instrumented code tests before it calls the runtime. The
+// A site is given a window of such addresses, which is tested before all else. The
 // first kind is a bet. If the array is written after all, the invocations that missed its loads are spoilt,
 // and their loops cannot be cleared.
 #pragma once
@@ -12,6 +13,8 @@
 INTERNAL const Level
     *skipping_within; // loads may be skipped if this invocation has not written them; or null
 INTERNAL size_t repeat_window_count;
+INTERNAL uint64_t
+    skipping_era; // from one; it grows whenever the mode, the levels or `skipping_within` change
 
 INLINE bool in_window(const uint64_t *site_words, uintptr_t address) {
     return address - site_words[SITE_WINDOW_START] < site_words[SITE_WINDOW_BYTES];
@@ -20,6 +23,7 @@ INLINE bool in_window(const uint64_t *site_words, uintptr_t address) {
 void skip_loads_within(const Level *level); // null ends all skipping
 bool skip_unwritten(Site *site, Array *array, uintptr_t address);
 void skip_repeats(Site *site, uintptr_t address);
+void skip_private(Site *site, uint16_t array, uintptr_t address, size_t bytes);
 void close_repeat_windows(void);
 void spoil_levels(Array *array);
 

@@ -73,6 +73,7 @@ static bool all_can_run_apart(void) {
 // How many of these elements, from the first on, start in one page and in one array.
 static uint64_t count_together(uintptr_t address, intptr_t step, uint64_t count) {
     intptr_t offset = address % PAGE_BYTES, last = offset + step * (intptr_t)(count - 1);
+    intptr_t wanted = last;
     last = MAX(0, MIN(last, PAGE_BYTES - 1));
     const uint16_t *owners = page_of(address)->owners;
     if (owners) {
@@ -81,7 +82,7 @@ static uint64_t count_together(uintptr_t address, intptr_t step, uint64_t count)
             at += onward;
         last = step > 0 ? MIN(last, ((at + 1) << OWNER_BITS) - 1) : MAX(last, at << OWNER_BITS);
     }
-    return (last - offset) / step + 1;
+    return last == wanted ? count : (uint64_t)((last - offset) / step + 1);
 }
 
 static void apply(const Series *one, uint64_t count) {

@@ -28,12 +28,17 @@ inline tree declare_thread_local(const char *name, tree type) {
 inline void declare_runtime() {
     if (symbols[ENTER])
         return;
-    const char *const hooks[HOOKS] = {"read",  "write", "update", "branch",  "note", "call",
-                                      "input", "begin", "bound",  "iterate", "end"};
+    const char *const hooks[HOOKS] = {"report", "call", "begin", "bound", "iterate", "end"};
     tree word = pointer_sized_int_node;
-    tree type = build_function_type_list(void_type_node, ptr_type_node, word, word, word, NULL_TREE);
+    tree plain = build_function_type_list(void_type_node, ptr_type_node, word, word, NULL_TREE);
+    tree report = build_varargs_function_type_list(void_type_node, ptr_type_node, const_ptr_type_node, word,
+                                                   word, word, word, NULL_TREE);
+    tree begin = build_varargs_function_type_list(void_type_node, ptr_type_node, word, word, NULL_TREE);
     for (int hook = 0; hook < HOOKS; hook++)
-        symbols[hook] = declare_function((std::string("portcast_") + hooks[hook]).c_str(), type);
+        symbols[hook] =
+            declare_function((std::string("portcast_") + hooks[hook]).c_str(), hook == REPORT  ? report
+                                                                               : hook == BEGIN ? begin
+                                                                                               : plain);
     symbols[ENTER] = declare_function(
         "portcast_enter", build_function_type_list(ptr_type_node, const_ptr_type_node, NULL_TREE));
     // A type that aliases nothing of the user's lets the compiler keep counters in registers within a loop.
@@ -67,6 +72,17 @@ inline tree load(gimple_seq &code, tree from) {
 
 inline void store(gimple_seq &code, tree to, tree value) {
     gimple_seq_add_stmt_without_update(&code, gimple_build_assign(to, value));
+}
+
+template <typename Item> void append(std::string &bytes, const Item *items, size_t count) {
+    bytes.append(reinterpret_cast<const char *>(items), count * sizeof(Item));
+}
+
+inline void call_hook(gimple_seq &code, Hook hook, const std::vector<tree> &arguments) {
+    auto_vec<tree> given;
+    for (tree argument : arguments)
+        given.safe_push(argument);
+    gimple_seq_add_stmt_without_update(&code, gimple_build_call_vec(symbols[hook], given));
 }
 
 inline tree either(tree a, tree b) {

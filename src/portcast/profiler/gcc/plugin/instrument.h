@@ -2,6 +2,7 @@
 #pragma once
 #include "copies.h"
 #include "hints.h"
+#include "lists.h"
 #include "reports.h"
 
 namespace portcast {
@@ -18,6 +19,7 @@ class Instrumenter {
 
     void run(basic_block entry) {
         declare_runtime();
+        remove_debug_statements();
         for (LoopFacts &facts : plan.loops)
             if (!facts.loop->inner && !makes_calls(facts.loop) && can_duplicate_loop_p(facts.loop))
                 add_leaf(facts);
@@ -50,27 +52,39 @@ class Instrumenter {
     Descriptor descriptor;
     tree frame = NULL_TREE;
     std::map<basic_block, tree> earlier_runs;
-    std::map<unsigned, tree> unchanged; // for each store's site, whether it left memory as it was
+    std::map<unsigned, tree> changes; // for each store's site, the bits that it changed in memory
     std::vector<Loop *> leaves;
-    std::map<Loop *, unsigned> switching; // the leaves that can change to their fast copy midway, by index
-    static constexpr long TINY_BOUND = 8;
+    std::map<Loop *, unsigned> switching;   // the leaves that can change to their fast copy midway, by index
+    static constexpr long TINY_BOUND = 8;   // the compiler may unroll such a loop
+    static constexpr long SHORT_BOUND = 64; // such a loop is much quicker if the compiler knows its trips
+    static constexpr size_t MOST_INLINE_WINDOWS = 4; // in one block; the runtime is as quick to test more
+
+    // They have given their names to the facts, and would slow every later pass.
+    static void remove_debug_statements() {
+        basic_block block;
+        FOR_EACH_BB_FN (block, cfun)
+            for (auto at = gsi_start_bb(block); !gsi_end_p(at);)
+                if (is_gimple_debug(gsi_stmt(at)))
+                    gsi_remove(&at, true);
+                else
+                    gsi_next(&at);
+    }
 
     bool makes_calls(Loop *loop) const {
         auto within = [&](gimple *call) { return call && inside(loop, call); };
         return std::any_of(plan.call_statements.begin(), plan.call_statements.end(), within);
     }
 
-    // Is its bound a constant so small that the compiler will unroll it?
-    static bool is_tiny(const LoopFacts &facts) {
+    // Is its bound a constant of at most this?
+    static bool has_bound_within(const LoopFacts &facts, long most) {
         tree bound = facts.counted_test ? gimple_cond_rhs(facts.counted_test) : NULL_TREE;
-        return bound && tree_fits_shwi_p(bound) && tree_to_shwi(bound) > 1 &&
-               tree_to_shwi(bound) <= TINY_BOUND;
+        return bound && tree_fits_shwi_p(bound) && tree_to_shwi(bound) > 1 && tree_to_shwi(bound) <= most;
     }
 
     void add_leaf(const LoopFacts &facts) {
         unsigned index = &facts - plan.loops.data();
         leaves.push_back(facts.loop);
-        if (is_tiny(facts))
+        if (has_bound_within(facts, TINY_BOUND))
             return;
         switching[facts.loop] = index;
         auto is_odd = [&](const SiteInfo &site) {
@@ -114,10 +128,6 @@ class Instrumenter {
         }
     }
 
-    template <typename Item> static void append(std::string &bytes, const Item *items, size_t count) {
-        bytes.append(reinterpret_cast<const char *>(items), count * sizeof(Item));
-    }
-
     void enter(basic_block entry) {
         std::string bytes;
         append(bytes, &descriptor, 1);
@@ -140,23 +150,27 @@ class Instrumenter {
     }
 
     unsigned word_of(const Event &event) const {
-        return event.hook < CALL    ? site_word(&descriptor, event.index)
+        return event.hook == REPORT ? site_word(&descriptor, event.index)
                : event.hook == CALL ? call_word(&descriptor, event.index)
                                     : loop_word(&descriptor, event.index);
     }
 
     static tree bits_of(tree value) {
         unsigned bits = tree_to_uhwi(TYPE_SIZE(TREE_TYPE(value)));
-        return FLOAT_TYPE_P(TREE_TYPE(value))
-                   ? fold_build1(VIEW_CONVERT_EXPR, build_nonstandard_integer_type(bits, true), value)
-                   : value;
+        return as_word(FLOAT_TYPE_P(TREE_TYPE(value))
+                           ? fold_build1(VIEW_CONVERT_EXPR, build_nonstandard_integer_type(bits, true), value)
+                           : value);
+    }
+
+    bool is_site(const Event &event, SiteKind kind) const {
+        return event.hook == REPORT && plan.site_infos[event.index].kind == kind;
     }
 
     // Loads what each store of a number is about to replace, so that its hook can say if anything changed.
     void load_old_values() {
         for (const Batch &batch : plan.batches)
             for (const Event &event : batch.events) {
-                gimple *statement = event.hook == WRITE ? plan.sites[event.index].statement : nullptr;
+                gimple *statement = is_site(event, SITE_STORE) ? plan.sites[event.index].statement : nullptr;
                 if (!statement || !gimple_assign_single_p(statement) || gimple_has_volatile_ops(statement) ||
                     plan.counter_loops.count(statement)) // a counter's store is reported ahead of its place
                     continue;
@@ -169,27 +183,26 @@ class Instrumenter {
                 gimple_seq code = nullptr;
                 tree old = load(code, unshare_expr(gimple_assign_lhs(statement)));
                 insert(code, gimple_bb(statement), statement);
-                unchanged[event.index] = build2(EQ_EXPR, boolean_type_node, bits_of(old),
-                                                bits_of(fold_convert(TREE_TYPE(old), value)));
+                changes[event.index] = build2(BIT_XOR_EXPR, pointer_sized_int_node, bits_of(old),
+                                              bits_of(fold_convert(TREE_TYPE(old), value)));
             }
     }
 
     gimple_seq report(const std::vector<Event> &events) const {
         gimple_seq code = nullptr;
         tree type = pointer_sized_int_node;
-        for (const Event &event : events) {
-            auto argument = [&](tree value) { return value ? compute(code, value) : build_zero_cst(type); };
-            tree value = argument(event.value), size = event.size;
-            if (auto same = unchanged.find(event.index); event.hook == WRITE && same != unchanged.end()) {
-                tree flag = build2(MULT_EXPR, type, as_word(same->second),
-                                   build_int_cstu(type, STORE_CHANGED_NOTHING));
-                size = build2(BIT_IOR_EXPR, type, flag, size);
+        ListWriter list(code, frame);
+        for (const Event &event : events)
+            if (event.hook == REPORT) {
+                auto change = changes.find(event.index);
+                list.add(word_of(event), plan.site_infos[event.index].kind, event.value, event.size,
+                         change == changes.end() ? NULL_TREE : change->second);
+            } else {
+                list.flush();
+                tree value = event.value ? compute(code, event.value) : build_zero_cst(type);
+                call_hook(code, event.hook, {frame, build_int_cst(type, word_of(event)), value});
             }
-            size = argument(size);
-            gimple_seq_add_stmt_without_update(&code, gimple_build_call(symbols[event.hook], 4, frame,
-                                                                        build_int_cst(type, word_of(event)),
-                                                                        value, size));
-        }
+        list.flush();
         return code;
     }
 
@@ -198,69 +211,83 @@ class Instrumenter {
         return build2(BIT_AND_EXPR, type, load(code, symbols[TRACING]), build_int_cst(type, MODE_MEASURING));
     }
 
-    // Not zero if the runtime needs an event, given that it is tracing. Null if it always does.
+    tree own_word(gimple_seq &code, const Event &event, unsigned offset) const {
+        return as_word(load(code, word(word_of(event) + offset)));
+    }
+
+    // Not zero if the runtime needs this event of a loop.
     tree is_needed(gimple_seq &code, const Event &event) const {
-        tree type = pointer_sized_int_node;
-        auto own_word = [&](unsigned offset) { return as_word(load(code, word(word_of(event) + offset))); };
-        if (event.hook == BRANCH)
-            return is_measuring(code);
         if (event.hook == BEGIN && is_summarisable(event.index))
             return load(code, symbols[TRACING]);
-        if (event.hook > CALL)
-            return either(is_measuring(code), own_word(LOOP_STATE));
-        if (event.hook != READ && event.hook != UPDATE)
+        tree state = own_word(code, event, LOOP_STATE);
+        // Iterations are counted for the loops around, but a bound and an end matter only to the loop itself.
+        return event.hook == BOUND || event.hook == END ? state : either(is_measuring(code), state);
+    }
+
+    // For the traced copy of an innermost loop: not zero if an address is outside its site's window. Null if
+    // the sites are always reported.
+    tree misses_windows(gimple_seq &code, const std::vector<Event> &events) const {
+        auto has_no_test = [&](const Event &event) {
+            return !is_site(event, SITE_LOAD) && !is_site(event, SITE_UPDATE) && !is_site(event, SITE_BRANCH);
+        };
+        if (events.size() > MOST_INLINE_WINDOWS || std::any_of(events.begin(), events.end(), has_no_test) ||
+            is_summarisable(plan.site_infos[events[0].index].loop - 1)) // a summary needs every address
             return NULL_TREE;
-        if (is_summarisable(plan.site_infos[event.index].loop - 1))
-            return NULL_TREE; // a summary needs every address
-        tree offset = build2(MINUS_EXPR, type, event.value, own_word(SITE_WINDOW_START));
-        return as_word(build2(GE_EXPR, boolean_type_node, offset, own_word(SITE_WINDOW_BYTES)));
+        tree misses = build_zero_cst(pointer_sized_int_node);
+        for (const Event &event : events)
+            if (is_site(event, SITE_BRANCH)) {
+                misses = either(misses, is_measuring(code));
+            } else {
+                tree offset = build2(MINUS_EXPR, pointer_sized_int_node, event.value,
+                                     own_word(code, event, SITE_WINDOW_START));
+                misses = either(misses, build2(GE_EXPR, boolean_type_node, offset,
+                                               own_word(code, event, SITE_WINDOW_BYTES)));
+            }
+        return misses;
     }
 
-    // Outside innermost loops, a block's events share one test.
-    void report_together(const Anchored &at) {
-        gimple_seq code = nullptr;
-        const Event &first = at.batch->events[0];
-        tree wanted = first.hook > CALL ? is_needed(code, first) : load(code, symbols[TRACING]);
-        // The first run of a block tells which arrays it uses, traced or not.
-        if (tree runs = first.hook < CALL ? earlier_runs[at.batch->block] : NULL_TREE)
-            wanted =
-                either(wanted, build2(EQ_EXPR, boolean_type_node, runs, build_zero_cst(TREE_TYPE(runs))));
-        guard(at.anchor, code, wanted, report(at.batch->events));
-    }
-
-    // In the traced copy of an innermost loop, each event has a test of its own.
-    void report_one_by_one(const Anchored &at) {
-        gimple *outer = gimple_build_nop();
-        gimple_seq code = nullptr;
+    // Not zero if the runtime needs a batch. Null if it always does.
+    tree is_wanted(gimple_seq &code, const Anchored &at) {
+        const std::vector<Event> &events = at.batch->events;
+        if (events[0].hook > CALL)
+            return is_needed(code, events[0]);
+        if (is_site(events[0], SITE_BRANCH)) // it ends its block, so it is the only event
+            return is_measuring(code);
+        if (at.in_leaf)
+            return misses_windows(code, events);
         tree tracing = load(code, symbols[TRACING]);
-        guard(at.anchor, code, tracing, gimple_seq_alloc_with_stmt(outer));
-        for (const Event &event : at.batch->events) {
-            code = nullptr;
-            if (tree needed = is_needed(code, event))
-                guard(anchor_at(gimple_bb(outer), outer), code, needed, report({event}));
-            else
-                insert(report({event}), gimple_bb(outer), outer);
-        }
+        // The first run of a block tells which arrays it uses, traced or not.
+        tree runs = events[0].hook == REPORT ? earlier_runs[at.batch->block] : NULL_TREE;
+        return runs ? either(tracing,
+                             build2(EQ_EXPR, boolean_type_node, runs, build_zero_cst(TREE_TYPE(runs))))
+                    : tracing;
     }
 
-    // An entry that is due first tells the runtime its inputs.
-    void report_entry(unsigned loop, gimple *anchor, tree earlier_entries) {
-        std::vector<Event> inputs;
-        for (tree input : hints.inputs[loop]) {
-            InputType type = POINTER_TYPE_P(TREE_TYPE(input)) ? INPUT_POINTER : INPUT_INTEGER;
-            inputs.push_back({INPUT, loop, as_word(input), build_int_cst(pointer_sized_int_node, type)});
-        }
+    void report_batch(const Anchored &at) {
         gimple_seq code = nullptr;
-        tree next_due = load(code, word(loop_word(&descriptor, loop) + LOOP_NEXT_DUE));
-        tree due = compute(code, as_word(build2(GE_EXPR, boolean_type_node, earlier_entries, next_due)));
+        if (tree wanted = is_wanted(code, at))
+            guard(at.anchor, code, wanted, report(at.batch->events));
+        else
+            insert(report(at.batch->events), gimple_bb(at.anchor), at.anchor);
+    }
+
+    // The runtime looks at the loop's inputs if the entry is due.
+    void report_entry(unsigned loop, gimple *anchor, tree earlier_entries) {
         Event begin{BEGIN, loop};
+        tree type = pointer_sized_int_node;
+        gimple_seq code = nullptr, guarded = nullptr;
+        const std::vector<tree> &inputs = hints.inputs[loop];
+        uintptr_t types = uintptr_t(1) << inputs.size();
+        for (size_t i = 0; i < inputs.size(); i++)
+            types |= uintptr_t(POINTER_TYPE_P(TREE_TYPE(inputs[i])) ? INPUT_POINTER : INPUT_INTEGER) << i;
+        std::vector<tree> arguments{frame, build_int_cst(type, word_of(begin)), build_int_cst(type, types)};
+        for (tree input : inputs)
+            arguments.push_back(compute(guarded, as_word(input)));
+        call_hook(guarded, BEGIN, arguments);
+        tree due = build2(GE_EXPR, boolean_type_node, as_word(earlier_entries),
+                          own_word(code, begin, LOOP_NEXT_DUE));
         tree wanted = either(is_needed(code, begin), due);
-        gimple *inner = gimple_build_nop();
-        gimple_seq guarded = gimple_seq_alloc_with_stmt(inner);
-        gimple_seq_add_seq_without_update(&guarded, report({begin}));
         guard(anchor, code, wanted, guarded);
-        if (!inputs.empty())
-            guard(inner, nullptr, due, report(inputs));
     }
 
     void add_hooks() {
@@ -287,12 +314,21 @@ class Instrumenter {
         free_dominance_info(CDI_DOMINATORS);
         for (const Anchored &at : anchored)
             if (!at.in_leaf)
-                report_together(at);
+                report_batch(at);
         for (unsigned loop = 0; loop < beginnings.size(); loop++)
             report_entry(loop, beginnings[loop].first, beginnings[loop].second);
         std::vector<Loop *> copies;
-        for (Loop *loop : leaves)
+        for (Loop *loop : leaves) {
+            // A copy that can be entered midway has no known number of trips, so a short loop gets two.
+            bool is_short =
+                switching.count(loop) && has_bound_within(plan.loops[switching[loop]], SHORT_BOUND);
+            if (is_short)
+                add_fast_copy(loop);
             copies.push_back(add_fast_copy(loop));
+            copies.back()->dont_vectorize |= is_short;
+            loop->dont_vectorize = true;
+            loop->unroll = 1;
+        }
         free_dominance_info(CDI_DOMINATORS);
         for (size_t i = 0; i < leaves.size(); i++)
             if (switching.count(leaves[i]))
@@ -300,7 +336,7 @@ class Instrumenter {
                            word(loop_word(&descriptor, switching[leaves[i]]) + LOOP_STATE));
         for (const Anchored &at : anchored)
             if (at.in_leaf)
-                report_one_by_one(at);
+                report_batch(at);
         refresh_ssa();
     }
 };

@@ -12,6 +12,7 @@ namespace portcast {
 namespace {
 
 std::string facts_folder;
+unsigned instrumented; // the UID of the latest function to get its hooks
 
 uint64_t fnv1a(const std::string &text) {
     uint64_t hash = 14695981039346656037u;
@@ -110,15 +111,25 @@ struct Pass : gimple_opt_pass {
         Hints hints(plan);
         Instrumenter(plan, hints, export_facts(plan.facts())).run(entry);
         loop_optimizer_finalize();
+        instrumented = DECL_UID(fun->decl);
         return TODO_cleanup_cfg | TODO_rebuild_alias;
     }
 };
 
 // These passes would unroll, peel or invent loops before they are seen.
-void keep_loops_as_written(void *gate, void *) {
-    static const std::set<std::string> reshaping = {"cunrolli", "ethread", "threadfull", "threadfull1",
-                                                    "tailr",    "tailr1",  "vrp",        "vrp1"};
-    if (current_pass && current_pass->name && reshaping.count(current_pass->name))
+const std::set<std::string> RESHAPING = {"cunrolli", "ethread", "threadfull", "threadfull1",
+                                         "tailr",    "tailr1",  "vrp",        "vrp1"};
+// On instrumented code these take much of the compiler's time, and gain little.
+const std::set<std::string> UNPROFITABLE = {
+    "bswap",  "dom",           "dse",    "isolate-paths", "pre",       "reassoc",   "slp",
+    "slsr",   "store-merging", "strlen", "thread",        "wrestrict", "cprop",     "rtl pre",
+    "cse2",   "dse1",          "dse2",   "fwprop2",       "ree",       "peephole2", "cprop_hardreg",
+    "sched2", "loop2_unroll",  "web",    "rnreg"};
+
+void choose_passes(void *gate, void *) {
+    if (current_pass && current_pass->name &&
+        (RESHAPING.count(current_pass->name) ||
+         (cfun && DECL_UID(cfun->decl) == instrumented && UNPROFITABLE.count(current_pass->name))))
         *static_cast<bool *>(gate) = false;
 }
 
@@ -140,7 +151,10 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &early);
     register_pass_info position = {new portcast::Pass, "cdce", 1, PASS_POS_INSERT_BEFORE};
     register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
-    register_callback(plugin->base_name, PLUGIN_OVERRIDE_GATE, portcast::keep_loops_as_written, nullptr);
+    // Without "pre", nothing else would tidy a loop's counters enough for their sums to replace them.
+    register_pass_info tidying = {make_pass_copy_prop(g), "pre", 1, PASS_POS_INSERT_AFTER};
+    register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &tidying);
+    register_callback(plugin->base_name, PLUGIN_OVERRIDE_GATE, portcast::choose_passes, nullptr);
     register_callback(plugin->base_name, PLUGIN_REGISTER_GGC_ROOTS, nullptr,
                       const_cast<ggc_root_tab *>(portcast::ROOTS));
     return 0;

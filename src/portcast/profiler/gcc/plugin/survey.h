@@ -8,7 +8,7 @@
 
 namespace portcast {
 
-enum Hook { READ, WRITE, UPDATE, BRANCH, NOTE, CALL, INPUT, BEGIN, BOUND, ITERATE, END, HOOKS };
+enum Hook { REPORT, CALL, BEGIN, BOUND, ITERATE, END, HOOKS };
 
 // A call of the runtime, about the site, call or loop with this index.
 struct Event {
@@ -98,7 +98,6 @@ class Survey {
     // `length` is that of a copy; `traced` is false for the store that an update's load stands for.
     Object &site(SiteKind kind, basic_block block, gimple *statement, const std::string &name, Memory memory,
                  tree length = NULL_TREE, bool traced = true) {
-        static const Hook hooks[] = {READ, WRITE, UPDATE, BRANCH, NOTE, NOTE, NOTE};
         static const char *const kinds[] = {"load",    "store",  "update", "branch",
                                             "pointer", "object", "death"};
         Object facts;
@@ -117,7 +116,7 @@ class Survey {
                 opaque(block, statement, "a variable that lives across setjmp");
         } else if (traced) {
             tree size = length ? as_word(length) : build_int_cst(pointer_sized_int_node, memory.size);
-            pending.push_back({hooks[kind], unsigned(sites.size()), memory.address, size});
+            pending.push_back({REPORT, unsigned(sites.size()), memory.address, size});
         }
         unsigned flags = length || memory.size > WIDEST_WINDOW_ACCESS ? SITE_BULK : 0;
         site_infos.push_back({loop_number[block->loop_father], kind, flags, 0, counter(block), 0});
