@@ -3,6 +3,7 @@
     python scripts/profiler_overhead.py [--callgrind] [NAME]...
 
 Each program runs natively for a second or two. Times are CPU seconds, taken within this one run.
+`compile_ratio` is the time to compile the program's main file at -O2 -g with the plugin, over that without.
 """
 
 import argparse
@@ -16,14 +17,16 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from portcast.errors import exit_on_error
+from portcast.errors import exit_on_error, say
 from portcast.paths import BUNDLE
 from portcast.profile.format import PORTABLE
+from portcast.profiler.gcc.toolchain import Compiler
 from portcast.profiler.passes import built
 from portcast.suite.catalogue import BENCHMARKS, LAYER
 
 NATIVE_SECONDS = 1.2
 MEGABYTE = 1 << 20
+COMPILATIONS = 3  # of each kind, in turn, so that a change of load meets both alike
 EXAMPLES = {
     "waves": ("make", "./waves"),
     "stars": ("cmake -S . -B build && cmake --build build", "build/stars"),
@@ -72,6 +75,27 @@ def prepare(name: str, folder: Path) -> tuple[str, str]:
     return build, f"{run} {max(1, math.ceil((NATIVE_SECONDS - setup) / each))}"
 
 
+def main_file(name: str) -> Path:
+    if name in EXAMPLES:
+        return next((BUNDLE / "examples" / name).glob(f"{name}.*"))
+    return Path(__file__).resolve().with_suffix(".c") if name in SLOW_KINDS else BENCHMARKS / f"{name}.cpp"
+
+
+def compile_ratio(source: Path) -> float:
+    linker = subprocess.check_output(["gcc", "-print-prog-name=collect2"], text=True).strip()
+    tools = Compiler(str(Path(linker).resolve().parent), shutil.which("gcc") or "gcc").tools(say)
+    plugin = next(path for path in tools if path.name == "portcast.so")
+    plain = shlex.join(["gcc", "-O2", "-g", "-c", f"-I{BENCHMARKS}", str(source)])
+    instrumented = f"{plain} -fplugin={shlex.quote(str(plugin))} -fplugin-arg-portcast-facts=."
+    with TemporaryDirectory() as scratch:
+        pairs = [
+            [cpu_seconds(command, Path(scratch)) for command in (plain, instrumented)]
+            for _ in range(COMPILATIONS)
+        ]
+    without, with_plugin = map(sum, zip(*pairs, strict=True))
+    return with_plugin / without
+
+
 def measure(name: str, callgrind: bool) -> dict[str, object]:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -87,6 +111,7 @@ def measure(name: str, callgrind: bool) -> dict[str, object]:
             "hottest_nest": portable[0].basis if portable else "serial",
             "native_seconds": native,
             "portcast_ratio": passes / native,
+            "compile_ratio": compile_ratio(main_file(name)),
             "native_mb": cost["native_peak_bytes"] / MEGABYTE,
             "portcast_mb": cost["instrumented_peak_bytes"] / MEGABYTE,
             "allowed_mb": 4 * cost["native_peak_bytes"] / MEGABYTE + 200,

@@ -174,6 +174,68 @@ int main(void) {
 CLAUSES = ("private", "first_private", "last_value", "atomic")
 
 
+SHORTCUTS = """
+enum { N = 400000, WIDE = 80 };
+CASE void put(double *to, double value) { *to = value; }
+CASE double get(const double *from) { return *from; }
+CASE double with_scratch(double x) {
+    double scratch[4];
+    for (int k = 0; k < 4; k++) put(&scratch[k], x + k);
+    return get(&scratch[1]) * get(&scratch[3]);
+}
+CASE void own_frames(double *out) {
+    for (int i = 0; i < N; i++) out[i] = with_scratch(i); // parallel: each call has its own scratch space
+}
+CASE double hand_on(double *shared, int i) {
+    double own = 0, *place = i < N - 2 ? &own : shared, before = get(place);
+    put(place, i);
+    return before;
+}
+CASE void leaves_frames(double *out) {
+    double shared = 0;
+    for (int i = 0; i < N; i++) out[i] = hand_on(&shared, i); // serial: the last two use the caller's frame
+}
+CASE double chained(int n) {
+    double row[8];
+    for (int k = 0; k < 8; k++) put(&row[k], k);
+    for (int k = 1; k < 8; k++) put(&row[k], get(&row[k - (n > N / 2)]) / 2); // serial: within its own frame
+    return get(&row[7]);
+}
+CASE void around_a_chain(double *out) {
+    for (int i = 0; i < N; i++) out[i] = chained(i); // parallel: the chain stays within one call
+}
+CASE void moves_on(double *out, double *in, double *other) {
+    for (int i = 0; i < N; i++) // serial: a store comes to an array whose loads were skipped
+        put(i < N - 9 ? &out[i] : &in[i + 1], get(&in[i]) + other[i]);
+}
+#define TEN(F, k) F(k) F(k + 1) F(k + 2) F(k + 3) F(k + 4) F(k + 5) F(k + 6) F(k + 7) F(k + 8) F(k + 9)
+#define ALL(F) TEN(F, 0) TEN(F, 10) TEN(F, 20) TEN(F, 30) TEN(F, 40) TEN(F, 50) TEN(F, 60) TEN(F, 70)
+#define FILL(k) row[k] = i + k;
+CASE void wide(double *x, long step) {
+    for (long i = 0; i < N / WIDE; i++) { double *row = x + i * step; ALL(FILL) } // parallel: rows that abut
+}
+CASE void wider(double *x, long step) {
+    for (long i = 0; i < N / WIDE; i++) { // serial: the last store of a long block meets the next row
+        double *row = x + i * step;
+        ALL(FILL) row[WIDE] = row[0] + get(&row[WIDE + 1]);
+    }
+}
+CASE void short_rows(float (*x)[16], const int *from) {
+    for (int i = 0; i < N / 2; i++) // serial: a short inner loop reads another row
+        for (int j = 0; j < 16; j++) x[i][j] = x[from[i]][j] / 2 + 1;
+}
+int main(void) {
+    double *x = calloc(N + WIDE, 8), *y = calloc(N + 1, 8), *z = calloc(N, 8);
+    int *from = malloc(4 * N);
+    for (int i = 0; i < N; i++) from[i] = i - (i == N / 2 - 1);
+    warm_up();
+    own_frames(x), leaves_frames(x), around_a_chain(x), moves_on(x, y, z), wide(x, WIDE), wider(x, WIDE);
+    short_rows(calloc(N / 2, 64), from);
+    keep(x), keep(y);
+}
+"""
+
+
 @pytest.fixture(scope="module")
 def profiled(tmp_path_factory):
     """Each of the programs above, with its marked loops: the verdicts allowed, the words, and the loop."""
@@ -196,7 +258,9 @@ def profiled(tmp_path_factory):
     return profile
 
 
-@pytest.mark.parametrize("body", [LATE, LONG, RESULTS], ids=["late", "long", "results"])
+@pytest.mark.parametrize(
+    "body", [LATE, LONG, RESULTS, SHORTCUTS], ids=["late", "long", "results", "shortcuts"]
+)
 def test_each_loop_gets_the_verdict_written_beside_it(profiled, body):
     _, marks = profiled(body)
     assert len(marks) >= 8

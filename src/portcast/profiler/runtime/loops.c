@@ -6,6 +6,7 @@
 #include "uses.h"
 
 enum { WARP = 32, REVIEW_WORK = 4096 };
+enum { INPUTS_IN_REGISTERS = 3 }; // on x86-64. On aarch64 the hook's own frame is larger than the difference
 
 static uint64_t ticks; // iterations of all loops, in MODE_MEASURING
 static char taken;     // by the one thread that traces
@@ -258,11 +259,13 @@ static void before_call(const Call *call) {
     next_review = work;
 }
 
-// The loop's inputs follow `types`.
+// The loop's inputs follow `types`. Those that came on the stack lie where the frames of callees will be.
 EXPORT void portcast_begin(uint64_t *words, uintptr_t word, uintptr_t types, ...) {
+    int count = 63 - __builtin_clzl(types), on_stack = MAX(0, count - INPUTS_IN_REGISTERS);
+    uintptr_t stack = (uintptr_t)__builtin_frame_address(0) + on_stack * sizeof(uintptr_t);
     va_list values;
     va_start(values, types);
-    UNLESS_INTERRUPTING(begin(words, word, (Inputs){types, &values}, (uintptr_t)__builtin_frame_address(0)));
+    UNLESS_INTERRUPTING(begin(words, word, (Inputs){types, &values}, stack));
     va_end(values);
 }
 
