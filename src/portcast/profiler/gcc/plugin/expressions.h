@@ -102,7 +102,7 @@ class Expressions {
     std::optional<Path> argument(tree given) {
         if (!POINTER_TYPE_P(TREE_TYPE(given)))
             return is_in_memory(given) ? reference(given) : std::nullopt;
-        return pointee(given, 0, TREE_TYPE(TREE_TYPE(given)));
+        return pointee(through_descriptor(given), 0, TREE_TYPE(TREE_TYPE(given)));
     }
 
     // Has it none of the symbols that stand for iterations or for the compiler's own values?
@@ -125,6 +125,22 @@ class Expressions {
     std::set<std::string> stored;  // the names of what the loop stores to, which no formula may load in it
     std::set<std::string> rebound; // those of them that may come to point elsewhere
     std::vector<tree> flattened_subscripts; // each is the symbol "@subscript" and its place here
+
+    // gfortran hands some arrays over by putting their address into a descriptor of its own, and loading it
+    // back.
+    static tree through_descriptor(tree pointer) {
+        gimple *load = definition(pointer);
+        tree field = is_load(load) ? gimple_assign_rhs1(load) : NULL_TREE;
+        tree descriptor = field && TREE_CODE(field) == COMPONENT_REF ? TREE_OPERAND(field, 0) : NULL_TREE;
+        if (!descriptor || !VAR_P(descriptor) || !DECL_ARTIFICIAL(descriptor) ||
+            !descriptor_rank(TREE_TYPE(descriptor)))
+            return pointer;
+        for (auto at = gsi_for_stmt(load); !gsi_end_p(at) && !is_gimple_call(gsi_stmt(at)); gsi_prev(&at))
+            if (gimple *store = gsi_stmt(at);
+                gimple_store_p(store) && same_place(gimple_get_lhs(store), field))
+                return gimple_assign_single_p(store) ? gimple_assign_rhs1(store) : pointer;
+        return pointer;
+    }
 
     // Does its variable hold this value from before the loop to its end?
     bool is_steady(tree value) const {
