@@ -271,6 +271,11 @@ class Threaded:
             for other, variable in reductions.items()
             if variable.operator in ("minimum", "maximum") and any(other in one.written for one in iterations)
         ]
+        if not extremes and any(
+            one.operator in ("minimum", "maximum") for one in self.roles["scan"].values()
+        ):
+            # Each iteration knew the extreme so far, so it set the position only if it did better.
+            return [one for one in iterations if cell in one.written][-1].own[cell]
         if not extremes:
             raise ClauseError(f"`{cell[0].name}` is a position, and no minimum or maximum is listed")
         order = self.case.variables.index

@@ -22,6 +22,7 @@ class Plan : public Export {
             for (gimple *statement : statements_of(block))
                 if (!counter_loops.count(statement))
                     updates.examine(statement);
+        updates.drop_overruled();
         counter(entry);
         FOR_EACH_BB_FN (block, fun)
             survey(block);

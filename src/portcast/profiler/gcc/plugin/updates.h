@@ -31,6 +31,21 @@ class Updates {
             examine_selection(store);
         if (!stores.count(store))
             examine_short_circuit(store);
+        examined.push_back(store);
+    }
+
+    // Call it when all stores are examined. In `s += x; if (s > most) s = most` the running value is no sum,
+    // even if this run never reaches the limit. As a plain load and store, it shows as a dependence.
+    void drop_overruled() {
+        for (gimple *store : examined)
+            for (auto update = loads.begin(); !stores.count(store) && update != loads.end();) {
+                gimple *load = update->first;
+                bool overruled = update->second.exposed && flow.node(load) < flow.node(store) &&
+                                 inside(gimple_bb(load)->loop_father, store) && same_place(load, store);
+                update = overruled ? loads.erase(update) : std::next(update);
+            }
+        for (auto store = stores.begin(); store != stores.end();)
+            store = loads.count(store->second) ? std::next(store) : stores.erase(store);
     }
 
   private:
@@ -38,6 +53,7 @@ class Updates {
     // tried shows as an ordinary dependence, so the limit cannot clear a loop wrongly.
     static constexpr int MOST_PREFIX_CANDIDATES = 32;
     const Flow &flow;
+    std::vector<gimple *> examined; // the stores of numbers and pointers
 
     static bool same_place(gimple *load, gimple *store) {
         return portcast::same_place(gimple_assign_rhs1(load), gimple_assign_lhs(store));
