@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from portcast.profile.format import Clauses, Section, Variable
 from portcast.profiler.analysis.findings import Clause, Need
@@ -19,14 +20,16 @@ from portcast.profiler.analysis.verdicts import judge
 
 def _other_names(node: LoopNode, need: Need) -> list[Name]:
     """The names under which the loop reads this memory, other than those that it is written under."""
-    own = [name_of(node, executed).text for executed in need.sites]
+    if need.role == "atomic":
+        return []
+    own = {first_name(name_of(node, executed).text) for executed in need.sites}
     others: list[Name] = []
-    for load in node.all_sites if need.role != "atomic" else []:
+    for load in node.sharing({one.storage for one in need.sites}):
         if load.site.kind == "load" and any(
             same_storage(load, one) and overlap(load, one) for one in need.sites
         ):
             names = names_of(node, load)
-            same = [name for name in names if first_name(name.text) in map(first_name, own)]
+            same = [name for name in names if first_name(name.text) in own]
             others += [name for name in same if name.in_callee] if same else names
     return others
 
@@ -51,7 +54,7 @@ def _for_memory(node: LoopNode, need: Need) -> Iterator[Clause]:
         yield Clause(need.role, variable, name.is_exact and all(other.in_callee for other in others))
 
 
-def _found(node: LoopNode) -> Iterator[Clause]:
+def _clauses(node: LoopNode) -> Iterator[Clause]:
     below = _named_below(node)
     for finding in judge(node).needs or ():
         for role, variable, exact in [
@@ -59,9 +62,7 @@ def _found(node: LoopNode) -> Iterator[Clause]:
             *(_for_memory(node, finding.need) if finding.need else []),
         ]:
             reached = role != "atomic" and first_name(variable.name) in below
-            yield Clause(
-                role, variable.model_copy(update={"in_callee": variable.in_callee or reached}), exact
-            )
+            yield Clause(role, variable.model_copy(update={"in_callee": True}) if reached else variable, exact)
 
 
 def _named_below(node: LoopNode) -> set[str]:
@@ -81,9 +82,24 @@ def _at_odds(found: list[Clause]) -> bool:
     return any(len(kinds) > 1 for kinds in treatments.values())
 
 
-def clauses_of(nodes: list[LoopNode]) -> Clauses:
+@dataclass
+class Needs:
+    """Of one copy of a loop. They go into the record of its nest, and into that of the source's loop."""
+
+    node: LoopNode
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return list(_clauses(self.node))
+
+    @cached_property
+    def touched(self) -> list[tuple[Name, Executed, bool]]:
+        return list(_touched(self.node))
+
+
+def clauses_of(copies: list[Needs]) -> Clauses:
     """Of one loop in the source, good for each of its copies and callers."""
-    found = [clause for node in nodes for clause in _found(node)]
+    nodes, found = [one.node for one in copies], [clause for one in copies for clause in one.clauses]
     # One update of a scalar may use its running value and another not. Both belong to the scan.
     scans = {(one.name, one.operator) for role, one, _ in found if role == "scan" and not one.is_array}
     found = [
@@ -91,7 +107,10 @@ def clauses_of(nodes: list[LoopNode]) -> Clauses:
     ]
     roles: dict[str, dict[tuple[str, str], Variable]] = defaultdict(dict)
     for role, variable, _ in found:
-        known = roles[role].setdefault((variable.name, variable.operator), variable)
+        if (key := (variable.name, variable.operator)) not in roles[role]:
+            roles[role][key] = variable.model_copy()
+            continue
+        known = roles[role][key]
         known.live_after |= variable.live_after
         known.conditional |= variable.conditional
         known.in_callee |= variable.in_callee
@@ -125,29 +144,30 @@ def _touched(node: LoopNode) -> Iterator[tuple[Name, Executed, bool]]:
                 yield name, executed, len(names) == 1
 
 
-def sections_of(
-    nodes: list[LoopNode], clauses: Clauses, array_ids: Mapping[Allocation, int]
-) -> list[Section]:
+def sections_of(copies: list[Needs], clauses: Clauses, array_ids: Mapping[Allocation, int]) -> list[Section]:
     """Those that the source shows, even in code that did not run, and those that functions below it used."""
     sections: dict[tuple[str, tuple[tuple[str, str], ...]], Section] = {}
 
     def add(name: str, bounds: list[tuple[str, str]], written: bool) -> None:
-        section = sections.setdefault((name, tuple(bounds)), Section(name=name, bounds=bounds))
+        if (key := (name, tuple(bounds))) not in sections:
+            sections[key] = Section(name=name, bounds=bounds)
+        section = sections[key]
         section.written |= written
         section.read |= not written
 
     # A bound may not rest on memory that a function below the loop writes.
     private = (*clauses.private, *clauses.first_private, *clauses.last_value)
     changing = {re.split(r"\W+", variable.name)[-1] for variable in private}
-    for one in (one for node in nodes if node.facts.written for one in node.facts.written.sections):
+    loops = (needs.node.facts.written for needs in copies)
+    for one in (one for loop in loops if loop for one in loop.sections):
         steady = changing.isdisjoint(re.findall(r"\w+", " ".join(end for ends in one.bounds for end in ends)))
         add(one.name, one.bounds if steady else [], one.written)
     shown = {(one.name, True) for one in sections.values() if one.written}
     shown |= {(one.name, False) for one in sections.values() if one.read}
     arrays: dict[str, set[int]] = defaultdict(set)
     stores_live: dict[str, list[bool]] = defaultdict(list)
-    for node in nodes:
-        for name, executed, is_sure in _touched(node):
+    for needs in copies:
+        for name, executed, is_sure in needs.touched:
             written = executed.site.kind == "store"
             if not (name.is_direct and (name.text, written) in shown):
                 add(name.text, [], written)
@@ -156,7 +176,7 @@ def sections_of(
             if is_sure:
                 arrays[name.text] |= {array_ids[array] for array in executed.arrays if array in array_ids}
             if executed.site.kind == "store":
-                stores_live[name.text].append(live_after(node, executed))
+                stores_live[name.text].append(live_after(needs.node, executed))
     for section in sections.values():
         section.arrays = sorted(arrays[section.name])
         section.live_after = section.written and any(stores_live[section.name] or [True])

@@ -33,10 +33,8 @@ class _Seen(NamedTuple):
 
 
 def _earlier_line(node: LoopNode, seen: _Seen) -> str:
-    for executed in node.all_sites:
-        if (executed.context.function, executed.site) == seen.dependence.earlier:
-            return at(node, executed.position)
-    return "another line"
+    earlier = seen.dependence.earlier and node.first_runs.get(seen.dependence.earlier)
+    return at(node, earlier.position) if earlier else "another line"
 
 
 def _name_in_loop(node: LoopNode, seen: _Seen) -> str:

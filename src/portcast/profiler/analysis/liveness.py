@@ -1,7 +1,7 @@
 """Whether anything reads what a nest wrote, once an invocation is over. In doubt, something does."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -36,38 +36,57 @@ def _reads(executed: Executed) -> bool:
     return site.kind in ("load", "update")
 
 
-# The scopes that read some storage, by their supplier: the innermost loop around the reader that always
-# writes first what is read there, or None. Nothing written before such a loop began reaches the reader.
-_Readers = dict[LoopNode | None, set[Scope]]
+class _Readers:
+    """The scopes that read each storage. There are too many to compare in pairs, so they are filed."""
+
+    def __init__(self, scopes: dict[Storage, set[Scope]]) -> None:
+        self._scopes, self._storages = scopes, list(scopes)
+        self._by_array: dict[Hashable, list[Storage]] = defaultdict(list)
+        for storage in scopes:
+            for array in storage.seen.arrays:
+                self._by_array[array].append(storage)
+        self._lows, self._highs = np.array([*map(_extent, scopes)]).T
+        self._numbers = {name: number for number, name in enumerate({one.variable for one in scopes})}
+        self._variables = np.array([self._numbers[one.variable] for one in scopes])
+        self._is_unnamed = np.array([not one.variable for one in scopes])
+
+    def of(self, written: Storage) -> Iterator[Scope]:
+        """The likeliest come first, since one reader is usually enough. A scope may come twice."""
+        for storage in filter(written.may_share, self._near(written)):
+            yield from self._scopes[storage]
+
+    def _near(self, written: Storage) -> Iterator[Storage]:
+        for array in written.seen.arrays:
+            yield from self._by_array[array]
+        low, high = _extent(written)
+        is_near = (self._lows <= high) & (low <= self._highs)
+        if written.variable:  # the locals of all functions have the same few addresses
+            is_near &= self._is_unnamed | (self._variables == self._numbers.get(written.variable, -1))
+        yield from (self._storages[index] for index in np.flatnonzero(is_near))
 
 
 class _Program:
     def __init__(self, program: Scope) -> None:
-        self._readers: dict[Storage, _Readers] = defaultdict(lambda: defaultdict(set))
+        # A reader's supplier is the innermost loop around it that always writes first what is read there, or
+        # None. Nothing written before such a loop began reaches the reader.
+        scopes: dict[LoopNode | None, dict[Storage, set[Scope]]] = defaultdict(lambda: defaultdict(set))
         for scope in program.walk():
             loops = [loop for loop in (scope, *scope.around()) if isinstance(loop, LoopNode)]
             for reader in filter(_reads, scope.sites):
                 supplier = next((loop for loop in loops if not reads_old_contents(loop, reader)), None)
-                self._readers[reader.storage][supplier].add(scope)
-        # A large program has too many to compare in pairs, so they are filed by array and by address.
-        self._storages = list(self._readers)
-        self._by_array: dict[Hashable, list[Storage]] = defaultdict(list)
-        for storage in self._storages:
-            for array in storage.seen.arrays:
-                self._by_array[array].append(storage)
-        self._lows, self._highs = np.array([*map(_extent, self._storages)]).reshape(-1, 2).T
-        self._known: dict[Storage, _Readers] = {}
+                scopes[supplier][reader.storage].add(scope)
+        self._by_supplier = {supplier: _Readers(some) for supplier, some in scopes.items()}
+        self._known: dict[tuple[Node, Storage], bool] = {}
 
-    def readers_of(self, written: Storage) -> _Readers:
-        if written not in self._known:
-            low, high = _extent(written)
-            near = {self._storages[i] for i in np.flatnonzero((self._lows <= high) & (low <= self._highs))}
-            near.update(*(self._by_array[array] for array in written.seen.arrays))
-            found = self._known[written] = defaultdict(set)
-            for storage in filter(written.may_share, near):
-                for supplier, scopes in self._readers[storage].items():
-                    found[supplier] |= scopes
-        return self._known[written]
+    def is_read_after(self, node: Node, written: Storage) -> bool:
+        if (node, written) not in self._known:
+            self._known[node, written] = any(
+                node.invocations > 1 or (scope is not node and node not in scope.around())
+                for supplier in (*node.around(), None)
+                if isinstance(supplier, LoopNode | None) and supplier in self._by_supplier
+                for scope in self._by_supplier[supplier].of(written)
+            )
+        return self._known[node, written]
 
 
 def _extent(storage: Storage) -> tuple[float, float]:
@@ -84,16 +103,9 @@ def _program(root: Scope) -> _Program:
 
 def live_after(node: Node, executed: Executed) -> bool:
     """Whether anything may read what this store wrote: other code, or the nest's own next invocation."""
-    around = list(node.around())
-    root = (around[-1] if around else node).parent
+    root = [node, *node.around()][-1].parent
     assert root
-    readers = _program(root).readers_of(executed.storage)
-    suppliers = [None, *(loop for loop in around if isinstance(loop, LoopNode))]
-    return any(
-        node.invocations > 1 or (scope is not node and node not in scope.around())
-        for supplier in suppliers
-        for scope in readers.get(supplier, ())
-    )
+    return _program(root).is_read_after(node, executed.storage)
 
 
 def any_live_after(node: Node, stores: Iterable[Executed]) -> bool:

@@ -2,12 +2,13 @@
 
 import itertools
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from portcast.profile.format import PORTABLE, Access, Loop, Nest, Operations, Sampling, Stride
 from portcast.profiler.analysis.arrays import Arrays
-from portcast.profiler.analysis.clauses import clauses_of, sections_of
+from portcast.profiler.analysis.clauses import Needs, clauses_of, sections_of
 from portcast.profiler.analysis.footprints import REGULAR, footprint
 from portcast.profiler.analysis.library import host_only
 from portcast.profiler.analysis.registers import LiveWords
@@ -57,7 +58,7 @@ class Records:
         self._program, self._total_seconds, self._source = program, total_seconds, source
         self.ids = {node: number for number, node in enumerate(listed)}
         self.arrays = Arrays(program, listed)
-        self._live_words = LiveWords()
+        self._live_words, self._needs = LiveWords(), cache(Needs)
 
     def loops(self) -> list[Loop]:
         """One record for each source loop, over all its copies and callers. Nested ones stay apart."""
@@ -111,17 +112,18 @@ class Records:
         if not isinstance(worst, LoopNode):
             return {}
         loops = [worst, *(node for node in group if isinstance(node, LoopNode) and node is not worst)]
+        copies = [self._needs(node) for node in loops]
         if judge(worst).verdict not in PORTABLE:
             # A patch may move a message or a timer out of the loop, and then needs the clauses of the rest.
-            rest = clauses_of(loops) if all(judge(node).needs is not None for node in loops) else None
+            rest = clauses_of(copies) if all(judge(node).needs is not None for node in loops) else None
             return {"host_only": host_only(worst), "ways_out": ways_out(worst), "clauses": rest}
-        clauses = clauses_of(loops)
+        clauses = clauses_of(copies)
         invocations = sum(node.invocations for node in loops)
         untraced = sum(part.invocations - part.traced for node in loops if (part := judge(node).sampled))
         return {
             "host_only": host_only(worst),
             "clauses": clauses,
-            "sections": sections_of(loops, clauses, self.arrays.ids),
+            "sections": sections_of(copies, clauses, self.arrays.ids),
             "sampled": Sampling(traced=invocations - untraced, invocations=invocations) if untraced else None,
         }
 

@@ -131,13 +131,10 @@ class Overwritten:
         return 0 < size <= self._written_bytes
 
     def _reads_old_contents(self) -> bool:
-        storages = {writer.storage for writer in self.writers}
         return any(
             any(same_storage(load, writer) for writer in self.writers)
-            for load in self.node.all_sites
-            if load.site.kind == "load"
-            and reads_old_contents(self.node, load)
-            and any(map(load.storage.may_share, storages))
+            for load in self.node.sharing({writer.storage for writer in self.writers})
+            if load.site.kind == "load" and reads_old_contents(self.node, load)
         )
 
     def findings(self) -> Iterator[Finding]:

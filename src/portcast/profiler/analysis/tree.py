@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from portcast.profiler.analysis.storage import Storage
 from portcast.profiler.analysis.trace import Allocation, Context, Trace, Tracing
-from portcast.profiler.gcc.facts import Call, Code, LoopFacts, Position, Site
+from portcast.profiler.gcc.facts import Call, Code, Function, LoopFacts, Position, Site
 
 WORD_BYTES = 8  # a copy counts as one load and one store for each of these
 WIDEST_ACCESS_BYTES = 64  # the widest vector register; anything wider is a copy
@@ -20,7 +21,9 @@ NOWHERE = Position("?", 0, "", False)
 
 def position_of(context: Context, place: int) -> Position:
     """The user's own line for a place, which may lie in a library's header."""
-    positions = context.user_place(place) or context.function.places[place]
+    positions = context.function.places[place]
+    if not positions or positions[-1].system:
+        positions = context.user_place(place) or positions
     return positions[-1] if positions else NOWHERE
 
 
@@ -174,6 +177,25 @@ class Scope:
         return [executed for scope in self.walk() for executed in scope.sites]
 
     @cached_property
+    def _by_storage(self) -> dict[Storage, list[int]]:
+        """The places in `all_sites` of the accesses."""
+        found = defaultdict(list)
+        for place, executed in enumerate(self.all_sites):
+            if executed.site.is_access:
+                found[executed.storage].append(place)
+        return found
+
+    def sharing(self, storages: Collection[Storage]) -> list[Executed]:
+        """The accesses inside that may touch any of these, in the order of `all_sites`."""
+        shared = (places for one, places in self._by_storage.items() if any(map(one.may_share, storages)))
+        return [self.all_sites[place] for place in sorted(chain.from_iterable(shared))]
+
+    @cached_property
+    def first_runs(self) -> dict[tuple[Function, Site], Executed]:
+        """Each site inside, in the first of its contexts."""
+        return {(one.context.function, one.site): one for one in reversed(self.all_sites)}
+
+    @cached_property
     def library_state_sites(self) -> list[Executed]:
         return [executed for executed in self.all_sites if executed.site.library_state]
 
@@ -230,13 +252,15 @@ def _loop_node(context: Context, index: int, parent: Scope) -> LoopNode:
 
 
 def _split_off_copies(scope: Scope) -> None:
+    staying = dict.fromkeys(scope.sites)
     for store in [executed for executed in scope.sites if executed.site.kind == "store" and executed.is_bulk]:
         if store.site.operand_of is None and store.total_bytes >= SMALLEST_COPY_NEST_BYTES * store.times:
             context, index = store.context, store.site.index
             source = Executed(context, context.function.sites[index - 1])  # the plugin lists it just before
-            copies = source in scope.sites and source.site.kind == "load" and source.is_bulk
+            copies = source in staying and source.site.kind == "load" and source.is_bulk
             sites = [source, store] if copies and source.site.place == store.site.place else [store]
-            scope.sites = [executed for executed in scope.sites if executed not in sites]
+            for executed in sites:
+                del staying[executed]
             scope.children.append(
                 CopyNode(
                     scope,
@@ -247,6 +271,7 @@ def _split_off_copies(scope: Scope) -> None:
                     iterations=store.words,
                 )
             )
+    scope.sites = list(staying)
 
 
 def loop_tree(trace: Trace) -> Scope:

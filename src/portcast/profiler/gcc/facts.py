@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from portcast.errors import PortcastError
+from portcast.profile.garbage import collect_rarely
 from portcast.profiler.analysis.sources import opening_line, source_name
 from portcast.profiler.gcc.written import Mention, Role, WrittenLoop
 
@@ -213,16 +214,13 @@ class Function:
         self.live_words: int = exported["live_words"]
         texts, folder = exported["texts"], exported["folder"]
         self._statements = exported["statements"]
+        self._mentions: dict[int, list[list[Mention]]] = {}
         self._positions = [[at for at in place if at["line"]] for place in exported["places"]]
+        files = {at["file"] for place in self._positions for at in place}
+        names = {file: source_name(str(Path(folder, texts[file])), tree) for file in files}
         self.places: list[Place] = [
             tuple(
-                Position(
-                    source_name(str(Path(folder, texts[at["file"]])), tree),
-                    at["line"],
-                    texts[at["function"]],
-                    at["system"],
-                )
-                for at in place
+                Position(names[at["file"]], at["line"], texts[at["function"]], at["system"]) for at in place
             )
             for place in self._positions
         ]
@@ -253,16 +251,19 @@ class Function:
 
     def mentions(self, place: int) -> list[list[Mention]]:
         """For each position of a place, the memory that the source names there."""
-        return [
-            [Mention.parse(one) for one in self._statements[at["statement"]]] if "statement" in at else []
-            for at in self._positions[place]
-        ]
+        if place not in self._mentions:
+            self._mentions[place] = [
+                [*map(Mention.parse, self._statements[at["statement"]])] if "statement" in at else []
+                for at in self._positions[place]
+            ]
+        return self._mentions[place]
 
 
 class Facts:
     """All functions of a build. Only those that ran are parsed."""
 
     def __init__(self, folder: Path, tree: Path) -> None:
+        collect_rarely()
         self._tree = tree
         self._parsed: dict[int, Function] = {}
         lines = (line for path in folder.glob("*.jsonl") for line in path.read_bytes().splitlines())
