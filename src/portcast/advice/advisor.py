@@ -38,6 +38,7 @@ from portcast.errors import InputError
 from portcast.forecast import read_calibration, shipped_calibration
 from portcast.forecast.calibration import law_kind
 from portcast.profile.format import Profile
+from portcast.profile.garbage import collect_rarely
 from portcast.profile.ranks import MOST_RANKS_PER_GPU, on_one_gpu
 
 NOTABLE_SHARE = 0.1
@@ -78,6 +79,7 @@ class Advisor:
         baseline: str | None = None,
         gpu_aware_mpi: bool = False,
     ) -> None:
+        collect_rarely()
         self.settings = settings.advice
         known, self.probes = read_hardware(settings.store, settings.device_folders)
         chosen = device_names or self.settings.devices

@@ -4,21 +4,19 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
-from portcast.advice.coherence import HOST, Copy
+from portcast.advice.choices import Choices
 from portcast.advice.interval import doubts, sampling_doubt
 from portcast.advice.link import Link
-from portcast.advice.messages import sends
+from portcast.advice.prices import Prices
 from portcast.advice.program import Plan, Program
 from portcast.advice.residency import Moved
 from portcast.advice.result import Seconds
 from portcast.devices import Device
 from portcast.forecast import Calibration, Forecast, Kernel, forecast_many
-from portcast.forecast.mappings import Mapping as ThreadMapping
 from portcast.forecast.mappings import plain
 from portcast.forecast.routines import RoutineLaw, in_turn
 from portcast.store.suite_records import RoutineTiming
 
-WORTH_REMAPPING = 1.15  # a smaller gain is within the model's error
 
 
 class Costs:
@@ -32,28 +30,13 @@ class Costs:
     ) -> None:
         self.timings = timings  # of the device's libraries
         self.program, self.device, self.link, self._calibration = program, device, link, calibration
-        self.plain_seconds: dict[int, float] = {}  # with one directive on each nest as it stands
-        chosen = self._best_mappings()
-        self.mappings = {nest_id: mapping for nest_id, (mapping, _) in chosen.items()}
-        self.forecasts = {nest_id: forecast for nest_id, (_, forecast) in chosen.items()}
-        self.kernels = {nest_id: program.ports[nest_id][one] for nest_id, one in self.mappings.items()}
+        self.forecasts = forecasts = Choices(program.options, device, calibration)
+        self.mappings, self.kernels = forecasts.mappings, forecasts.kernels
+        self.plain_seconds = forecasts.plain_seconds  # with one directive on each nest as it stands
         self._add_calls(RoutineLaw(device, timings))
-        self._sends = sends(program.profile)
-        self.kernel_seconds = {nest_id: one.seconds for nest_id, one in self.forecasts.items()}
+        self.kernel_seconds = forecasts.seconds
         self.keeps_data = True  # on the device, between kernels
-        self._copying: dict[tuple[int, Plan, bool], tuple[Moved, float]] = {}
-
-    def _best_mappings(self) -> dict[int, tuple[ThreadMapping, Forecast]]:
-        """For each nest, the simplest mapping that is nearly as fast as any."""
-        ports = {mapping: one for options in self.program.ports.values() for mapping, one in options.items()}
-        sets = [self.program.working_sets[mapping.top] for mapping in ports]
-        forecasts = forecast_many(list(ports.values()), self.device, sets, self._calibration)
-        found, chosen = dict(zip(ports, forecasts, strict=True)), {}
-        for nest_id, options in ((id, options) for id, options in self.program.ports.items() if options):
-            self.plain_seconds[nest_id] = found[next(iter(options))].seconds
-            enough = WORTH_REMAPPING * min(found[mapping].seconds for mapping in options)
-            chosen[nest_id] = next((one, found[one]) for one in options if found[one].seconds <= enough)
-        return chosen
+        self.prices = program.prices(link, self.keeps_data)
 
     def _add_calls(self, law: RoutineLaw) -> None:
         """A call runs as its library's. A loop around calls runs as batched ones, beside its own kernel."""
@@ -62,7 +45,8 @@ class Costs:
             parts = [
                 law.forecast(one.call, calls.batch(nest_id, one)) for one in calls.inside[nest_id] if one.call
             ]
-            self.forecasts[nest_id] = in_turn([*parts, *filter(None, [self.forecasts.get(nest_id)])])
+            own = [self.forecasts[nest_id]] if nest_id in self.mappings else []
+            self.forecasts[nest_id] = in_turn([*parts, *own])
             self.kernels[nest_id] = program.kernels[nest_id]
             self.plain_seconds[nest_id] = self.forecasts[nest_id].seconds
             self.mappings.setdefault(nest_id, plain(program.tree, program.tree.nests[nest_id]))
@@ -80,12 +64,12 @@ class Costs:
 
     def copying_each_call(self) -> Self:
         other = copy.copy(self)
-        other.keeps_data = False
+        other.keeps_data, other.prices = False, self.program.prices(self.link, keeps_data=False)
         return other
 
     def over(self, link: Link) -> Self:
         other = copy.copy(self)
-        other.link, other._copying = link, {}
+        other.link, other.prices = link, self.program.prices(link, self.keeps_data)
         return other
 
     def threads(self, nest_id: int) -> float:
@@ -94,47 +78,31 @@ class Costs:
         return self.mappings[nest_id].most_threads(self.program.tree)
 
     def arrays(self, nest_ids: Iterable[int]) -> list[int]:
-        return sorted({array for nest_id in nest_ids for array in self.program.residency.arrays_of[nest_id]})
+        return self.program.residency.arrays(nest_ids)
 
     def moved(self, array: int, plan: Plan) -> Moved:
-        """An array's copies. If the host uses it in many small pieces, it may be cheaper not to keep it."""
-        return self._cheaper(array, plan)[0]
-
-    def _cheaper(self, array: int, plan: Plan) -> tuple[Moved, float]:
-        key = array, plan & self.program.residency.users[array], self.keeps_data
-        if key not in self._copying:
-            program = self.program
-            residency = program.gpu_aware_residency if self.link.gpu_aware_mpi else program.residency
-            resident, each_call = residency.moved(array, plan)
-            ways = [
-                (resident, self.copy_seconds(resident) + self.sending_seconds(array, plan))
-            ] * self.keeps_data
-            self._copying[key] = min(
-                [*ways, (each_call, self.copy_seconds(each_call))], key=lambda way: way[1]
-            )
-        return self._copying[key]
+        """An array's copies, in the cheaper way."""
+        return self.prices.moved(array, self.program.residency.kernels_of(array, plan))
 
     def sending_seconds(self, array: int, plan: Plan) -> float:
-        """Before MPI sends from the device, the host waits for it, which takes as long as an empty copy."""
-        from_device = self.link.gpu_aware_mpi and plan & self.program.residency.users[array]
-        return self.link.seconds(Copy(HOST, self._sends[array], 0, "")) if from_device else 0.0
+        return self.prices.sending_seconds(array, self.program.residency.kernels_of(array, plan))
 
     def copy_seconds(self, moved: Moved) -> float:
         return sum(map(self.link.seconds, moved.copies))
 
-    def transfer_seconds(self, plan: Plan, arrays: Iterable[int]) -> float:
+    def transfer_seconds(self, plan: Plan, array: int) -> float:
         if self.link.shares_memory:
             return 0.0
-        return sum(self._cheaper(array, plan)[1] for array in arrays)
+        return self.prices.seconds(array, self.program.residency.kernels_of(array, plan))
 
     def timing(self, plan: Plan) -> Seconds:
         ids = sorted(plan)
-        launches = sum(self.kernel_seconds[id] * self.forecasts[id].shares.get("launches", 0) for id in ids)
+        launches = sum(self.kernel_seconds[id] * self.forecasts.launch_shares[id] for id in ids)
         return Seconds(
             host=self.program.host_seconds(ids),
             kernels=sum(self.kernel_seconds[id] for id in ids) - launches,
             launches=launches,
-            transfers=self.transfer_seconds(plan, self.arrays(plan)),
+            transfers=0.0 if self.link.shares_memory else self.prices.total_seconds(plan),
         )
 
     def speedup(self, plan: Plan) -> float:
@@ -156,7 +124,7 @@ class Costs:
         shares = dict.fromkeys(plan, 0.0)
         for array in self.arrays(plan):
             used = {id: residency.used_bytes(array, id) for id in sorted(plan & residency.users[array])}
-            per_byte = self.transfer_seconds(plan, [array]) / sum(used.values())
+            per_byte = self.transfer_seconds(plan, array) / sum(used.values())
             for nest_id, used_bytes in used.items():
                 shares[nest_id] += per_byte * used_bytes
         return shares

@@ -1,8 +1,9 @@
 """What a copy between host and device costs."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -54,6 +55,12 @@ class Link:
     @property
     def shares_memory(self) -> bool:
         return self.curves is None
+
+    @cached_property
+    def key(self) -> Hashable:
+        """The same for links over which all copies take the same time."""
+        curves = (self.curves or {}).items()
+        return self.gpu_aware_mpi, *((side, *curve.sizes, *curve.seconds) for side, curve in curves)
 
     def seconds(self, copy: Copy) -> float:
         if self.curves is None or not copy.times:

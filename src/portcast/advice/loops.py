@@ -114,7 +114,7 @@ def _why(costs: Costs, plan: Plan, nest: Nest, hosts_kernels: bool) -> str:
         return f"it would be {times(seconds / cpu_seconds)} slower, bound by {bound} ({size})"
     arrays, names = costs.arrays([nest.id]), program.residency.names
     added = {
-        array: costs.transfer_seconds(plan | {nest.id}, [array]) - costs.transfer_seconds(plan, [array])
+        array: costs.transfer_seconds(plan | {nest.id}, array) - costs.transfer_seconds(plan, array)
         for array in arrays
     }
     if seconds + sum(added.values()) > cpu_seconds:

@@ -1,11 +1,15 @@
 """What advice knows of a program before any device is named: its candidate kernels and their CPU time."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePath
 
 from portcast.advice.calls import Calls
-from portcast.advice.messages import Sharing
+from portcast.advice.choices import Options
+from portcast.advice.descent import Descent
+from portcast.advice.link import Link
+from portcast.advice.messages import Sharing, sends
+from portcast.advice.prices import Prices
 from portcast.advice.residency import UNNAMED, Residency
 from portcast.advice.unseen import with_unseen_uses, without_unseen_uses
 from portcast.errors import InputError
@@ -33,8 +37,14 @@ class Program:
         assume_parallel: Sequence[str] = (),
         unseen_uses: bool = True,
         settled: Collection[int] = (),
+        like: "Program | None" = None,
     ) -> None:
-        """The `settled` arrays are on the device from the start, and stay there."""
+        """The `settled` arrays are on the device from the start, and stay there.
+
+        `like` is a program whose nests have the same counts, so that its kernels serve this one too.
+        """
+        self._lowered: dict[Hashable, dict[Mapping, Kernel]] = like._lowered if like else {}
+        self._prices: dict[Hashable, Prices] = {}
         self._settled = settled
         nests = profile.nests or _nests_from_loops(profile)
         _check_depth(nests)
@@ -60,12 +70,29 @@ class Program:
         self.calls, self.sharing = Calls(self.profile, self.tree), Sharing(self.profile, self.tree.ranks)
         self.ports = {nest.id: self._ports(nest) for nest in candidates}  # of the code outside library calls
         self.kernels = {nest.id: self._plain_kernel(nest) for nest in candidates}
-        self.residency = Residency(self.profile, self.tree, self.kernels, settled=settled)
+
+    @cached_property
+    def residency(self) -> Residency:
+        return Residency(self.profile, self.tree, self.kernels, settled=self._settled)
 
     @cached_property
     def gpu_aware_residency(self) -> Residency:
         """Where MPI sends from, and receives in, the device's own memory."""
         return Residency(self.profile, self.tree, self.kernels, gpu_aware_mpi=True, settled=self._settled)
+
+    @cached_property
+    def options(self) -> Options:
+        return Options(self.ports, self.working_sets)
+
+    @cached_property
+    def descent(self) -> Descent:
+        return Descent(self.tree, self.outermost, self.residency)
+
+    def prices(self, link: Link, keeps_data: bool) -> Prices:
+        if (key := (link.key, keeps_data)) not in self._prices:
+            residency = self.gpu_aware_residency if link.gpu_aware_mpi else self.residency
+            self._prices[key] = Prices(residency, link, keeps_data, sends(self.profile))
+        return self._prices[key]
 
     def nest_seconds(self, nest_id: int) -> float:
         return self.tree.nests[nest_id].time_share * self.seconds
@@ -123,8 +150,11 @@ class Program:
             return {}
         tree = self.calls.loops_alone if nest.id in self.calls.inside else self.tree
         matters = work(nest) >= MAPPED_SHARE * self._operations or nest.time_share >= MAPPED_SHARE
-        found = mappings(tree, tree.nests[nest.id]) if matters else [plain(tree, tree.nests[nest.id])]
-        return {mapping: lower(tree, mapping) for mapping in found}
+        top = tree.nests[nest.id]
+        if (key := (nest.id, matters, *(one.verdict for one in tree.within(top)))) not in self._lowered:
+            found = mappings(tree, top) if matters else [plain(tree, top)]
+            self._lowered[key] = {mapping: lower(tree, mapping) for mapping in found}
+        return self._lowered[key]
 
     def _plain_kernel(self, nest: Nest) -> Kernel:
         return (

@@ -10,6 +10,7 @@ from portcast.profile.format import Nest
 NO_PLAN: Plan = frozenset()
 LEAST_SPEEDUP = 1.05  # a smaller gain is within the noise of a profile
 MOST_TRIED_IN_FULL = 256  # plans
+LEAST_SAVING = 1e-7  # of the run, for a move to be made
 
 
 def choose(costs: Costs) -> Plan:
@@ -38,14 +39,24 @@ def fastest(costs: Costs, most_tried_in_full: int = MOST_TRIED_IN_FULL) -> Plan:
     alone = best_cut(program, {id: one * program.sharing.ranks for id, one in costs.kernel_seconds.items()})
     if costs.link.shares_memory:
         return alone
+    ranks = program.sharing.ranks
+    extra = {id: seconds - program.nest_seconds(id) / ranks for id, seconds in costs.kernel_seconds.items()}
+
+    def change(plan: Plan) -> float:
+        """Seconds that the run takes more with it."""
+        return sum(extra[id] for id in sorted(plan)) + costs.prices.total_seconds(plan)
+
     if len(program.outermost) < most_tried_in_full.bit_length():
         plans = list(itertools.islice(_every_plan(program, None), most_tried_in_full + 1))
         if len(plans) <= most_tried_in_full:
-            return min(plans, key=lambda plan: (_change(costs, NO_PLAN, plan), len(plan)))
+            return min(plans, key=lambda plan: (change(plan), len(plan)))
     everything = frozenset(nest.id for nest in program.outermost)
-    moves = list(dict.fromkeys(_moves(program, alone) + _moves(program, _with_small_loops(program, alone))))
-    found = [_descend(costs, start, moves) for start in dict.fromkeys([everything, alone])]
-    return min(NO_PLAN, *found, key=lambda plan: _change(costs, NO_PLAN, plan))
+    moves = program.descent.moves(alone, _with_small_loops(program, alone))
+    found = [
+        program.descent.descend(start, moves, extra, costs.prices, LEAST_SAVING * program.seconds)
+        for start in dict.fromkeys([everything, alone])
+    ]
+    return min(NO_PLAN, *found, key=change)
 
 
 def best_cut(program: Program, seconds: Mapping[int, float]) -> Plan:
@@ -83,66 +94,3 @@ def _every_plan(program: Program, parent: int | None) -> Iterator[Plan]:
         itertools.islice(options(nest), MOST_TRIED_IN_FULL + 1) for nest in program.tree.children[parent]
     ]
     return (NO_PLAN.union(*parts) for parts in itertools.product(*limited))
-
-
-def _own_change(costs: Costs, old: Plan, new: Plan) -> float:
-    on_device, on_host = costs.kernel_seconds, costs.program.nest_seconds
-    ranks = costs.program.sharing.ranks
-    return sum((on_device[id] - on_host(id) / ranks) * (1 if id in new else -1) for id in old ^ new)
-
-
-def _change(costs: Costs, old: Plan, new: Plan) -> float:
-    """Seconds that `new` takes more than `old`."""
-    arrays = costs.arrays(old ^ new)
-    return (
-        _own_change(costs, old, new)
-        + costs.transfer_seconds(new, arrays)
-        - costs.transfer_seconds(old, arrays)
-    )
-
-
-def _moves(program: Program, alone: Plan) -> list[tuple[Plan, Plan]]:
-    """Pairs of nests to take out and to put in: one nest, all in a serial loop, or all that use an array."""
-    tree = program.tree
-    inside = {
-        top.id: frozenset(nest.id for nest in tree.within(top) if nest.id in program.kernels)
-        for top in program.outermost
-    }
-    under: dict[int | None, set[int]] = {}
-    for top in program.outermost:
-        for outer in tree.around(top):
-            under.setdefault(outer.id, set()).add(top.id)
-    groups = [
-        *map(frozenset, under.values()),
-        *(users & inside.keys() for users in program.residency.users.values()),
-    ]
-    moves = []
-    for group in dict.fromkeys(frozenset(group) for group in groups if group):
-        cleared = NO_PLAN.union(*(inside[top] for top in group))
-        moves += [(cleared, NO_PLAN), (cleared, group), (cleared, alone & cleared)]
-    return moves
-
-
-def _descend(costs: Costs, plan: Plan, moves: list[tuple[Plan, Plan]]) -> Plan:
-    """Make every move that saves time, until none does."""
-    least_seconds = 1e-7 * costs.program.seconds
-    copying = {array: costs.transfer_seconds(plan, [array]) for array in costs.program.residency.users}
-    improved = True
-    while improved:
-        improved = False
-        for cleared, added in moves:
-            if plan & cleared == added:
-                continue
-            other = (plan - cleared) | added
-            arrays = costs.arrays(plan ^ other)
-            # Counting copies is the slow part, so stop as soon as the move cannot win.
-            change = _own_change(costs, plan, other) - sum(copying[array] for array in arrays)
-            after = {}
-            for array in arrays:
-                if change > -least_seconds:
-                    break
-                after[array] = costs.transfer_seconds(other, [array])
-                change += after[array]
-            if change < -least_seconds:
-                plan, copying, improved = other, copying | after, True
-    return plan

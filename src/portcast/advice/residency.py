@@ -1,11 +1,12 @@
 """What crosses the link for a choice of kernels: with data kept on the device, or copied at each call."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from portcast.advice.bits import Bits, Numbering
 from portcast.advice.coherence import DEVICE, HOST, NOTHING, Bounds, Copy, Flow, Step, one_sided, run_loop
 from portcast.advice.messages import message_touches
 from portcast.profile.format import Nest, Profile, Touch
@@ -45,12 +46,12 @@ class _Scope:
     live_after: bool = True
     touches: list[Touch] = field(default_factory=list)
     inner: list["_Scope"] = field(default_factory=list)
-    kernels: set[int] = field(default_factory=set)  # candidates at or below it
-    steps: dict[frozenset[int], Step] = field(default_factory=dict)  # by which of those are offloaded
+    kernels: Bits = 0  # candidates at or below it
+    steps: dict[Bits, Step] = field(default_factory=dict)  # by which of those are offloaded
 
     @cached_property
-    def own_steps(self) -> list[tuple[float, Step]]:
-        """Its own code, by the number of inner nests before it. Touches that go together share a copy."""
+    def body(self) -> list["_Scope | Step"]:
+        """Inner nests and its own code, in source order. Touches that go together share a copy."""
         together: dict[tuple[int, int], tuple[Flow, Flow]] = defaultdict(lambda: (NOTHING, NOTHING))
         for touch in self.touches:
             read, written = together[touch.follows, touch.visits]
@@ -58,7 +59,51 @@ class _Scope:
                 read.joined(_flow(touch, touch.visits, touch.bytes_read)),
                 written.joined(_flow(touch, touch.visits, touch.bytes_written)),
             )
-        return [(follows, one_sided(HOST, *flows)) for (follows, _), flows in together.items()]
+        placed: list[tuple[float, _Scope | Step]] = [(inner.place + 0.5, inner) for inner in self.inner]
+        placed += [(follows, one_sided(HOST, *flows)) for (follows, _), flows in together.items()]
+        return [part for _, part in sorted(placed, key=lambda pair: pair[0])]
+
+    @cached_property
+    def handed_over(self) -> list[Touch]:
+        """The touches by libraries, at or below it."""
+        own = [touch for touch in self.touches if touch.call]
+        return own + [touch for inner in self.inner for touch in inner.handed_over]
+
+    @cached_property
+    def on_host(self) -> tuple[Flow, Flow]:
+        """A nest's own footprint leaves out what it hands to libraries."""
+        assert self.nest
+        read, written = self.read, self.written
+        for touch in self.handed_over:
+            visits = min(touch.visits, self.nest.invocations)
+            read, written = (
+                max(flow, _flow(touch, visits, moved), key=lambda one: one.total_bytes)
+                for flow, moved in ((read, touch.bytes_read), (written, touch.bytes_written))
+            )
+        return read, written
+
+    @cached_property
+    def trips(self) -> int:
+        """Under recursion, inner nests run more often than the loop around them iterates."""
+        own = self.nest.iterations if self.nest else 1
+        return max([own, *(inner.nest.invocations for inner in self.inner if inner.nest)])
+
+    @cached_property
+    def widest_write_bytes(self) -> float:
+        return max((inner.written.each_bytes for inner in self.inner), default=0.0)
+
+    def bounds(self, size: float) -> Bounds:
+        assert self.nest
+        read, written = self.on_host
+        # A footprint from part of an invocation may have missed a rare branch.
+        known = self.nest.footprint_exact and bool(read.visits or written.visits)
+        return Bounds(
+            invocations=max(1, self.nest.invocations),
+            trips=self.trips,
+            bytes_in=read.each_bytes if known else size,
+            bytes_out=max(written.each_bytes, self.widest_write_bytes) if known else size,
+            array_bytes=size,
+        )
 
 
 class Residency:
@@ -70,7 +115,7 @@ class Residency:
         gpu_aware_mpi: bool = False,
         settled: Collection[int] = (),
     ) -> None:
-        self._tree, self._settled = tree, settled
+        self._tree, self._settled, self.numbering = tree, settled, Numbering(candidates)
         self._order = {nest.id: index for index, nest in enumerate(profile.nests)}
         self._places = {
             nest.id: place for nests in tree.children.values() for place, nest in enumerate(nests)
@@ -96,17 +141,29 @@ class Residency:
         self.array_bytes = {array: _reach(scopes.values()) for array, scopes in self._scopes.items()}
         self.arrays_of: dict[int, list[int]] = {nest_id: [] for nest_id in candidates}
         self.users: dict[int, frozenset[int]] = {}
+        self.user_bits: dict[int, Bits] = {}
         for array, scopes in self._scopes.items():
             if self.array_bytes[array] > ARGUMENT_BYTES:
                 self._mark_kernels(array, scopes)
-        self._moved: dict[tuple[int, frozenset[int]], tuple[Moved, Moved]] = {}
+        self.resident, self.each_call = cache(self._resident), cache(self._each_call)
+
+    def arrays(self, nest_ids: Iterable[int]) -> list[int]:
+        return sorted(set().union(*map(self.arrays_of.__getitem__, nest_ids)))
+
+    def kernels_of(self, array: int, plan: frozenset[int]) -> Bits:
+        return self.numbering.bits(plan & self.users[array])
 
     def moved(self, array: int, plan: frozenset[int]) -> tuple[Moved, Moved]:
         """An array's copies if it stays on the device, and if every launch copies what it uses."""
-        kernels = plan & self.users[array]
-        if (array, kernels) not in self._moved:
-            self._moved[array, kernels] = self._resident(array, kernels), self._each_call(array, kernels)
-        return self._moved[array, kernels]
+        kernels = self.kernels_of(array, plan)
+        return self.resident(array, kernels), self.each_call(array, kernels)
+
+    def copies_at_each_call(self, array: int, kernels: Bits) -> Iterator[Copy]:
+        for scope in map(self._scopes[array].__getitem__, self.numbering.ids(kernels)):
+            if scope.read.visits:
+                yield Copy(DEVICE, *scope.read)
+            if scope.written.visits:
+                yield Copy(HOST, *scope.written)
 
     def used_bytes(self, array: int, nest_id: int) -> float:
         """What a kernel reads and writes of an array, summed over its launches."""
@@ -122,12 +179,14 @@ class Residency:
         return scopes[nest_id]
 
     def _mark_kernels(self, array: int, scopes: dict[int | None, _Scope]) -> None:
+        users = []
         for nest_id, scope in scopes.items():
             if nest_id in self.arrays_of and (scope.read.visits or scope.written.visits):
                 self.arrays_of[nest_id].append(array)
+                users.append(nest_id)
                 for outer in (*(nest.id for nest in self._tree.around(self._tree.nests[nest_id])), None):
-                    scopes[outer].kernels.add(nest_id)
-        self.users[array] = frozenset(scopes[None].kernels)
+                    scopes[outer].kernels |= self.numbering.bit[nest_id]
+        self.users[array], self.user_bits[array] = frozenset(users), scopes[None].kernels
 
     def _uses(self, nest: Nest) -> Iterable[tuple[int, Flow, Flow]]:
         """A profile spreads an access over the buffers that it swaps. Here each gets fewer, whole visits."""
@@ -150,91 +209,51 @@ class Residency:
         if max(other_in, other_out) > ARGUMENT_BYTES:
             yield UNNAMED, flow(UNNAMED, other_in), flow(UNNAMED, other_out)
 
-    def _each_call(self, array: int, kernels: frozenset[int]) -> Moved:
-        scopes = [self._scopes[array][nest_id] for nest_id in sorted(kernels)]
-        flows = [pair for scope in scopes for pair in ((DEVICE, scope.read), (HOST, scope.written))]
-        return Moved.of(Copy(to, *flow) for to, flow in flows if flow.visits)
+    def _each_call(self, array: int, kernels: Bits) -> Moved:
+        return Moved.of(self.copies_at_each_call(array, kernels))
 
-    def _resident(self, array: int, kernels: frozenset[int]) -> Moved:
+    def _resident(self, array: int, kernels: Bits) -> Moved:
         if not kernels:
             return Moved.of([])
         root, size = self._scopes[array][None], self.array_bytes[array]
         ranks = self._tree.ranks
         first = NOTHING if array in self._settled else Flow(ranks, ranks * size, START)
         body = [one_sided(HOST, NOTHING, first), *self._body(root, kernels, size)]
-        bounds = Bounds(ranks, max(ranks, _trips(root)), size, size, size)
+        bounds = Bounds(ranks, max(ranks, root.trips), size, size, size)
         copies = run_loop(body, bounds).copies
         # The host's own reads have fetched what it needs. Only if no use by the host was seen, as when the
         # caller is not traced, is the last kernel's output taken to be a result.
-        last = self._scopes[array][max(kernels, key=self._order.__getitem__)]
-        outputs = [copy for copy in Moved.of(copies).repeated.copies if copy.to == HOST]
-        fetched = any(copy.total_bytes > copy.times * size / 2 for copy in outputs)
-        unseen = (array == UNNAMED or not self._sees_host) and array not in self._settled
-        if unseen and not fetched and last.written.visits and last.live_after:
-            copies = run_loop(
-                [*body, one_sided(HOST, Flow(ranks, ranks * size, END), NOTHING)], bounds
-            ).copies
+        if (array == UNNAMED or not self._sees_host) and array not in self._settled:
+            last = self._scopes[array][max(self.numbering.ids(kernels), key=self._order.__getitem__)]
+            outputs = [copy for copy in Moved.of(copies).repeated.copies if copy.to == HOST]
+            fetched = any(copy.total_bytes > copy.times * size / 2 for copy in outputs)
+            if not fetched and last.written.visits and last.live_after:
+                at_end = one_sided(HOST, Flow(ranks, ranks * size, END), NOTHING)
+                copies = run_loop([*body, at_end], bounds).copies
         return Moved.of(copies)
 
-    def _body(self, scope: _Scope, kernels: frozenset[int], size: float) -> list[Step]:
-        """Inner nests and the scope's own code, in source order."""
-        placed = [
-            (inner.place + 0.5, self._step(inner, kernels & inner.kernels, size)) for inner in scope.inner
+    def _body(self, scope: _Scope, kernels: Bits, size: float) -> list[Step]:
+        return [
+            part.steps.get(own := kernels & part.kernels) or self._step(part, own, size)
+            if isinstance(part, _Scope)
+            else part
+            for part in scope.body
         ]
-        return [step for _, step in sorted([*placed, *scope.own_steps], key=lambda pair: pair[0])]
 
-    def _step(self, scope: _Scope, kernels: frozenset[int], size: float) -> Step:
-        if kernels not in scope.steps:
-            assert scope.nest
-            if scope.nest.id in kernels:
-                step = one_sided(DEVICE, scope.read, scope.written)
-            elif kernels:
-                step = run_loop(self._body(scope, kernels, size), self._bounds(scope, size))
-            else:
-                step = one_sided(HOST, *self._on_host(scope))
-            scope.steps[kernels] = step
-        return scope.steps[kernels]
-
-    def _on_host(self, scope: _Scope) -> tuple[Flow, Flow]:
-        """A nest's own footprint leaves out what it hands to libraries."""
+    def _step(self, scope: _Scope, kernels: Bits, size: float) -> Step:
         assert scope.nest
-        read, written = scope.read, scope.written
-        for touch in self._handed_over(scope):
-            visits = min(touch.visits, scope.nest.invocations)
-            read, written = (
-                max(flow, _flow(touch, visits, moved), key=lambda one: one.total_bytes)
-                for flow, moved in ((read, touch.bytes_read), (written, touch.bytes_written))
-            )
-        return read, written
-
-    def _handed_over(self, scope: _Scope) -> Iterable[Touch]:
-        yield from (touch for touch in scope.touches if touch.call)
-        for inner in scope.inner:
-            yield from self._handed_over(inner)
-
-    def _bounds(self, scope: _Scope, size: float) -> Bounds:
-        assert scope.nest
-        read, written = self._on_host(scope)
-        # A footprint from part of an invocation may have missed a rare branch.
-        known = scope.nest.footprint_exact and bool(read.visits or written.visits)
-        widest = max((inner.written.each_bytes for inner in scope.inner), default=0.0)
-        return Bounds(
-            invocations=max(1, scope.nest.invocations),
-            trips=_trips(scope),
-            bytes_in=read.each_bytes if known else size,
-            bytes_out=max(written.each_bytes, widest) if known else size,
-            array_bytes=size,
-        )
+        if kernels & self.numbering.bit.get(scope.nest.id, 0):
+            step = one_sided(DEVICE, scope.read, scope.written)
+        elif kernels:
+            step = run_loop(self._body(scope, kernels, size), scope.bounds(size))
+        else:
+            step = one_sided(HOST, *scope.on_host)
+        scope.steps[kernels] = step
+        return step
 
 
 def _flow(touch: Touch, visits: float, each_bytes: float) -> Flow:
     return Flow(visits, visits * each_bytes, touch.where) if visits * each_bytes else NOTHING
-
-
-def _trips(scope: _Scope) -> int:
-    """Under recursion, inner nests run more often than the loop around them iterates."""
-    own = scope.nest.iterations if scope.nest else 1
-    return max([own, *(inner.nest.invocations for inner in scope.inner if inner.nest)])
 
 
 def _reach(scopes: Iterable[_Scope]) -> float:

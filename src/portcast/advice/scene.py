@@ -22,9 +22,10 @@ class Scene:
         calibration: Calibration,
         settled: Collection[int] = (),
         unseen_uses: bool = True,
+        like: Program | None = None,
     ) -> None:
         self.profile, self._assumed, self._calibration, self._settled = profile, assumed, calibration, settled
-        self.program = Program(profile, assumed, unseen_uses, settled)
+        self.program = Program(profile, assumed, unseen_uses, settled, like)
         self._baselines: dict[str, Baseline] = {}
         self._wider: dict[int, Scene] = {}
 
@@ -44,7 +45,8 @@ class Scene:
 
     def assuming(self, places: Sequence[str], unseen_uses: bool = True) -> "Scene":
         """With more loops taken as parallel, exactly as `--assume-parallel` would."""
-        return Scene(self.profile, [*self._assumed, *places], self._calibration, self._settled, unseen_uses)
+        assumed = [*self._assumed, *places]
+        return Scene(self.profile, assumed, self._calibration, self._settled, unseen_uses, self.program)
 
     @cached_property
     def hopeful(self) -> "Scene":
@@ -58,7 +60,8 @@ class Scene:
         if found := silencing(self.program):
             return found[0], self.assuming([one.place for one in found])
         if allocating := without_allocations(self.program, self.profile):
-            return allocating[0], Scene(allocating[1], self._assumed, self._calibration, self._settled)
+            edit, profile = allocating
+            return edit, Scene(profile, self._assumed, self._calibration, self._settled, like=self.program)
         return None
 
     def wider(self, factor: int) -> "Scene":
@@ -70,4 +73,5 @@ class Scene:
     def part(self, profile: Profile, settled: Collection[int]) -> "Scene":
         """For a profile that has only some of these nests."""
         nests = (nest for nest in profile.nests if nest.id in self.program.assumed)
-        return Scene(profile, [f"{nest.file}:{nest.line}" for nest in nests], self._calibration, settled)
+        assumed = [f"{nest.file}:{nest.line}" for nest in nests]
+        return Scene(profile, assumed, self._calibration, settled, like=self.program)

@@ -1,9 +1,12 @@
 """A guess at a larger input from one profile, to tell a hopeless program from a small input."""
 
+from typing import TypeVar
+
 from portcast.advice.program import Program
-from portcast.profile.format import Nest, Operations, Profile
+from portcast.profile.format import Nest, Operations, Profile, Record, Touch
 from portcast.profile.tree import trips
 
+Scaled = TypeVar("Scaled", bound=Record)
 FEWEST_THREADS = 64  # a shorter loop is more likely over components or species than over the problem
 
 
@@ -29,30 +32,41 @@ def widened(program: Program, profile: Profile, factor: int) -> Profile:
         for use in top.arrays
         if max(use.bytes_in, use.bytes_out) >= trips(top)
     }
-    larger = Profile.model_validate(profile.model_dump())  # several times as fast as a deep copy
-    larger.cpu_seconds *= factor
-    larger.all_cores_seconds = profile.all_cores_seconds and factor * profile.all_cores_seconds
-    for array in (one for one in larger.arrays if one.id in growing):
-        array.size_bytes *= factor
-    for message in larger.messages:
-        message.seconds *= factor
-        for buffer in message.buffers:
-            buffer.total_bytes *= factor
-    touches = [*larger.touches, *(one for nest in larger.nests for one in nest.touches)]
-    for touch in (one for one in touches if one.array in growing):
-        touch.bytes_read, touch.bytes_written = factor * touch.bytes_read, factor * touch.bytes_written
-    for nest in larger.nests:
-        nest.flops, nest.masked_operations = factor * nest.flops, factor * nest.masked_operations
-        nest.operations = Operations(**{name: factor * count for name, count in nest.operations})
+
+    def touched(touches: list[Touch]) -> list[Touch]:
+        return [
+            _times(one, factor, "bytes_read", "bytes_written") if one.array in growing else one
+            for one in touches
+        ]
+
+    def wider(original: Nest) -> Nest:
+        nest = _times(original, factor, "flops", "masked_operations")
+        nest.operations = _times(nest.operations, factor, *Operations.model_fields)
+        nest.touches = touched(nest.touches)
         if nest.id in inside or nest.id in tops:
-            nest.invocations *= factor if nest.id in inside else 1
             nest.iterations *= factor
-            for access in nest.accesses:
-                access.count *= factor
-            for reduction in nest.reductions:
-                reduction.updates *= factor
-        for use in (one for one in nest.arrays if one.array in growing and nest.id not in inside):
-            nest.bytes_in += (factor - 1) * use.bytes_in
-            nest.bytes_out += (factor - 1) * use.bytes_out
-            use.bytes_in, use.bytes_out = factor * use.bytes_in, factor * use.bytes_out
+            nest.accesses = [_times(one, factor, "count") for one in nest.accesses]
+            nest.reductions = [_times(one, factor, "updates") for one in nest.reductions]
+        if nest.id in inside:
+            nest.invocations *= factor
+            return nest
+        nest.bytes_in += (factor - 1) * sum(use.bytes_in for use in nest.arrays if use.array in growing)
+        nest.bytes_out += (factor - 1) * sum(use.bytes_out for use in nest.arrays if use.array in growing)
+        nest.arrays = [
+            _times(use, factor, "bytes_in", "bytes_out") if use.array in growing else use for use in nest.arrays
+        ]
+        return nest
+
+    larger = _times(profile, factor, "cpu_seconds")
+    larger.all_cores_seconds = profile.all_cores_seconds and factor * profile.all_cores_seconds
+    larger.arrays = [_times(one, factor, "size_bytes") if one.id in growing else one for one in profile.arrays]
+    larger.messages = [_times(one, factor, "seconds") for one in profile.messages]
+    for message in larger.messages:
+        message.buffers = [_times(one, factor, "total_bytes") for one in message.buffers]
+    larger.touches, larger.nests = touched(profile.touches), list(map(wider, profile.nests))
     return larger
+
+
+def _times(record: Scaled, factor: int, *names: str) -> Scaled:
+    """A copy that shares the record's other fields."""
+    return record.model_copy(update={name: factor * getattr(record, name) for name in names})

@@ -1,6 +1,6 @@
 """From a kernel's features to its time on a device, or on all cores of the user's machine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -14,6 +14,7 @@ from portcast.forecast.laws.form import (
     TRAITS,
     Array,
     Bottleneck,
+    Columns,
     Fit,
     Law,
     bottlenecks,
@@ -57,9 +58,11 @@ class Forecast:
 
 def device_columns(kernel: Kernel, device: Device, footprint_bytes: float) -> dict[str, float]:
     """All that the GPU and many-core laws read."""
-    sheet = {name: getattr(device.data_sheet, name) for name in SHEET_FIELDS}
-    warp = device.data_sheet.warp_width
-    return _kernel_columns(kernel, footprint_bytes, warp) | sheet | {"is_node": device.kind == "cpu"}
+    return _kernel_columns(kernel, footprint_bytes, device.data_sheet.warp_width) | _sheet_columns(device)
+
+
+def _sheet_columns(device: Device) -> dict[str, float]:
+    return {name: getattr(device.data_sheet, name) for name in SHEET_FIELDS} | {"is_node": device.kind == "cpu"}
 
 
 def all_cores_columns(
@@ -81,14 +84,7 @@ def forecast_many(
     footprints: Sequence[float],
     calibration: Calibration | None = None,
 ) -> list[Forecast]:
-    columns = [
-        device_columns(kernel, device, bytes_) for kernel, bytes_ in zip(kernels, footprints, strict=True)
-    ]
-    kind = law_kind(device)
-    fit, calibrated = (calibration or shipped_calibration()).fit(
-        kind, device.name, device.data_sheet.warp_width
-    )
-    return apply_law(LAWS[kind], fit, calibrated, columns)
+    return list(Batch(kernels, footprints).on(device, calibration)) if kernels else []
 
 
 def forecast_all_cores(
@@ -112,32 +108,54 @@ def _kernel_columns(kernel: Kernel, footprint_bytes: float, warp: int = WARP) ->
     return kernel.columns(warp) | {"footprint_bytes": max(footprint_bytes, kernel.bytes_in, kernel.bytes_out)}
 
 
-def apply_law(law: Law, fit: Fit, calibrated: bool, kernels: list[dict[str, float]]) -> list[Forecast]:
-    if not kernels:
-        return []
-    columns = stack(kernels)
-    result = estimate(law, fit, columns, np.arange(len(kernels)))
-    low, high = interval(fit, result)
-    bounds, kinds = bottlenecks(law, result, columns), traits(columns)
-    forecasts = []
-    for index in range(len(kernels)):
-        shares, form = _at(bounds, index), FORMS[int(columns["form"][index])]
-        forecasts.append(
-            Forecast(
-                seconds=float(result.seconds[index]),
-                low=float(low[index]),
-                high=float(high[index]),
-                bound_by=max(shares, key=shares.__getitem__),
-                shares=shares,
-                basis="calibrated" if calibrated else "data sheet",
-                warning=_warning(law, fit, _at(result.shares, index), _at(kinds, index), form),
-            )
+class Forecasts:
+    """Those of many kernels as arrays. A `Forecast` is slow to make, so each is made only when asked for."""
+
+    def __init__(self, law: Law, fit: Fit, calibrated: bool, columns: Columns) -> None:
+        self._law, self._fit, self._calibrated, self._forms = law, fit, calibrated, columns["form"]
+        result = estimate(law, fit, columns, np.arange(len(self._forms)))
+        self.seconds, self._term_shares = result.seconds, result.shares
+        self.low, self.high = interval(fit, result)
+        self.shares, self._kinds = bottlenecks(law, result, columns), traits(columns)
+
+    def __getitem__(self, index: int) -> Forecast:
+        shares, form = _at(self.shares, index), FORMS[int(self._forms[index])]
+        return Forecast(
+            seconds=self.seconds.item(index),
+            low=self.low.item(index),
+            high=self.high.item(index),
+            bound_by=max(shares, key=shares.__getitem__),
+            shares=shares,
+            basis="calibrated" if self._calibrated else "data sheet",
+            warning=_warning(self._law, self._fit, _at(self._term_shares, index), _at(self._kinds, index), form),
         )
-    return forecasts
+
+    def __iter__(self) -> Iterator[Forecast]:
+        return map(self.__getitem__, range(len(self.seconds)))
+
+
+class Batch:
+    """One or more kernels with their footprints, to be forecast on any number of devices."""
+
+    def __init__(self, kernels: Sequence[Kernel], footprints: Sequence[float]) -> None:
+        self._pairs = list(zip(kernels, footprints, strict=True))
+        self._by_warp: dict[int, dict[str, Array]] = {}
+
+    def on(self, device: Device, calibration: Calibration | None = None) -> Forecasts:
+        kind, warp = law_kind(device), device.data_sheet.warp_width
+        if warp not in self._by_warp:
+            self._by_warp[warp] = stack([_kernel_columns(*pair, warp) for pair in self._pairs])
+        sheet = {name: np.full(len(self._pairs), one, float) for name, one in _sheet_columns(device).items()}
+        fit, calibrated = (calibration or shipped_calibration()).fit(kind, device.name, warp)
+        return Forecasts(LAWS[kind], fit, calibrated, self._by_warp[warp] | sheet)
+
+
+def apply_law(law: Law, fit: Fit, calibrated: bool, kernels: list[dict[str, float]]) -> list[Forecast]:
+    return list(Forecasts(law, fit, calibrated, stack(kernels))) if kernels else []
 
 
 def _at(arrays: dict[Name, Array], index: int) -> dict[Name, float]:
-    return {name: float(values[index]) for name, values in arrays.items()}
+    return {name: values.item(index) for name, values in arrays.items()}
 
 
 def _warning(law: Law, fit: Fit, shares: dict[str, float], kinds: dict[str, float], form: Form) -> str:
