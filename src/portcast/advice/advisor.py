@@ -295,7 +295,7 @@ class _Planned(NamedTuple):
 
 
 def _footprint_bytes(program: Program, plan: Plan) -> float:
-    return program.tree.footprint_bytes(plan or [nest.id for nest in program.outermost])
+    return program.footprint_bytes(plan or frozenset(nest.id for nest in program.outermost))
 
 
 def _planned(costs: Costs) -> _Planned:

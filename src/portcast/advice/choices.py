@@ -4,6 +4,7 @@ import numpy as np
 
 from portcast.devices import Device
 from portcast.forecast import Calibration, Forecast, Kernel
+from portcast.forecast.laws.form import Array
 from portcast.forecast.mappings import Mapping
 from portcast.forecast.predict import Batch
 
@@ -30,6 +31,7 @@ class Choices:
         self.mappings: dict[int, Mapping] = {}
         self.kernels: dict[int, Kernel] = {}
         self.seconds: dict[int, float] = {}
+        self.highs: dict[int, float] = {}
         self.plain_seconds: dict[int, float] = {}
         self.launch_shares: dict[int, float] = {}
         if not options.nests:
@@ -41,10 +43,13 @@ class Choices:
         self._places: dict[int, int] = dict(zip(options.nests, chosen.tolist(), strict=True))
         self.mappings = {nest_id: options.mappings[place] for nest_id, place in self._places.items()}
         self.kernels = {nest_id: options.kernels[place] for nest_id, place in self._places.items()}
-        self.seconds, self.plain_seconds, self.launch_shares = (
-            dict(zip(options.nests, values.tolist(), strict=True))
-            for values in (found.seconds[chosen], found.seconds[options.starts], found.shares["launches"][chosen])
-        )
+
+        def by_nest(values: Array) -> dict[int, float]:
+            return dict(zip(options.nests, values.tolist(), strict=True))
+
+        self.seconds, self.highs = by_nest(found.seconds[chosen]), by_nest(found.high[chosen])
+        self.plain_seconds = by_nest(found.seconds[options.starts])
+        self.launch_shares = by_nest(found.shares["launches"][chosen])
 
     def __getitem__(self, nest_id: int) -> Forecast:
         if nest_id not in self._made:
@@ -52,5 +57,6 @@ class Choices:
         return self._made[nest_id]
 
     def __setitem__(self, nest_id: int, forecast: Forecast) -> None:
-        self._made[nest_id], self.seconds[nest_id] = forecast, forecast.seconds
+        self._made[nest_id] = forecast
+        self.seconds[nest_id], self.highs[nest_id] = forecast.seconds, forecast.high
         self.launch_shares[nest_id] = forecast.shares.get("launches", 0)

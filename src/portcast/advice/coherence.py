@@ -29,10 +29,14 @@ class Flow(NamedTuple):
 
     def joined(self, other: "Flow") -> "Flow":
         """Rarer visits are taken to fall in iterations that have the commoner ones too."""
+        if self is NOTHING and other.total_bytes:
+            return other
         where = self.where if self.total_bytes >= other.total_bytes else other.where
         return Flow(max(self.visits, other.visits), self.total_bytes + other.total_bytes, where)
 
     def seen_from_outside(self, invocations: float, most_bytes: float) -> "Flow":
+        if not self.total_bytes:
+            return NOTHING
         visits = min(self.visits, invocations)
         return Flow(visits, self.total_bytes, self.where).at_most(min(self.total_bytes, visits * most_bytes))
 
@@ -79,60 +83,67 @@ def run_loop(body: Sequence[Step], bounds: Bounds) -> Step:
     """A loop's steps, in order, as one step of the loop around it."""
     unsent, copies = _run_body(body, [NOTHING, NOTHING], bounds)
     carried = 1 - bounds.invocations / max(1, bounds.trips)  # the last trip hands nothing on
-    if carried > 0 and any(
-        step.reads[1 - side].visits and unsent[side].visits for step in body for side in SIDES
-    ):
+    waiting = [side for side in SIDES if unsent[side].visits]
+    if carried > 0 and any(step.reads[1 - side].visits for side in waiting for step in body):
         start = [Flow(one.visits * carried, one.total_bytes * carried, one.where) for one in unsent]
         unsent, copies = _run_body(body, start, bounds)
 
     reads, writes = [], []
     for side in SIDES:
-        written = sum(step.writes[side].total_bytes for step in body)
-        sent = sum(copy.total_bytes for copy in copies if copy.to != side)
-        left = unsent[side].at_most(written - sent)
+        if (left := unsent[side]).visits:
+            written = sum([step.writes[side].total_bytes for step in body])
+            left = left.at_most(written - sum(copy.total_bytes for copy in copies if copy.to != side))
         writes.append(left.seen_from_outside(bounds.invocations, bounds.bytes_out))
         reads.append(_exposed(body, side, bounds).seen_from_outside(bounds.invocations, bounds.bytes_in))
-    widest = max((step.overwrites for step in body), key=lambda flow: flow.each_bytes, default=NOTHING)
+    overwrites = [step.overwrites for step in body if step.overwrites is not NOTHING]
+    widest = max(overwrites, key=lambda flow: flow.each_bytes, default=NOTHING)
     return Step(
         (reads[HOST], reads[DEVICE]),
         (writes[HOST], writes[DEVICE]),
         widest.seen_from_outside(bounds.invocations, widest.each_bytes),
-        (*(copy for step in body for copy in step.copies), *copies),
+        (*[copy for step in body for copy in step.copies], *copies),
     )
 
 
 def _run_body(body: Iterable[Step], unsent: list[Flow], bounds: Bounds) -> tuple[list[Flow], list[Copy]]:
-    copies = []
-    for step in body:
-        for side in SIDES:
-            read, waiting = step.reads[side], unsent[1 - side]
-            if count := min(read.visits, waiting.visits):
-                moved = min(read.total_bytes, waiting.total_bytes, count * bounds.bytes_out)
-                copies.append(Copy(side, count, moved, (read if side == HOST else waiting).where))
-                unsent[1 - side] = waiting.at_most(waiting.total_bytes - moved)
-        for side in SIDES:
-            if unsent[side].visits:
-                unsent[side] = _surviving(unsent[side], step.overwrites, bounds)
-            if step.writes[side].visits:
-                flow = unsent[side].joined(step.writes[side])
-                unsent[side] = flow.at_most(flow.visits * bounds.bytes_out)
+    copies, bytes_out = [], bounds.bytes_out
+    for reads, writes, overwrites, _ in body:
+        # A side's unsent writes depend only on the other side's reads, so each side is followed in turn.
+        for side in (DEVICE, HOST):
+            waiting, read = unsent[side], reads[1 - side]
+            if waiting.visits and read.visits:
+                count = min(read.visits, waiting.visits)
+                moved = min(read.total_bytes, waiting.total_bytes, count * bytes_out)
+                copies.append(Copy(1 - side, count, moved, (read if side == DEVICE else waiting).where))
+                waiting = waiting.at_most(waiting.total_bytes - moved)
+            if 0 < waiting.visits <= overwrites.visits:
+                waiting = _surviving(waiting, overwrites, bounds)
+            if writes[side].visits:
+                waiting = waiting.joined(writes[side])
+                waiting = waiting.at_most(waiting.visits * bytes_out)
+            unsent[side] = waiting
     return unsent, copies
 
 
 def _surviving(flow: Flow, overwrites: Flow, bounds: Bounds) -> Flow:
     """Only what does not fit beside a write is sure to be overwritten: a boundary outlives the interior."""
-    if overwrites.visits < flow.visits:
-        return flow
     return flow.at_most(flow.visits * (bounds.array_bytes - overwrites.each_bytes))
 
 
 def _exposed(body: Iterable[Step], side: int, bounds: Bounds) -> Flow:
     """A side's reads that may see what was there before the loop began."""
-    exposed = widest = NOTHING
-    for step in body:
-        if (read := step.reads[side]).visits:
+    visits = total_bytes = 0.0
+    where, widest = "", NOTHING
+    for reads, _, overwrites, _ in body:
+        if (read := reads[side]).visits:
             hidden_bytes = widest.each_bytes if widest.visits >= read.visits else 0
-            exposed = exposed.joined(read.at_most(bounds.invocations * (bounds.array_bytes - hidden_bytes)))
-        if step.overwrites.total_bytes > widest.total_bytes:
-            widest = step.overwrites
-    return exposed
+            read = read.at_most(bounds.invocations * (bounds.array_bytes - hidden_bytes))
+            # This is `Flow.joined`, without a new flow for each step.
+            if read.total_bytes > total_bytes:
+                where = read.where
+            if read.visits > visits:
+                visits = read.visits
+            total_bytes += read.total_bytes
+        if overwrites.total_bytes > widest.total_bytes:
+            widest = overwrites
+    return Flow(visits, total_bytes, where)

@@ -37,6 +37,7 @@ class Costs:
         self.kernel_seconds = forecasts.seconds
         self.keeps_data = True  # on the device, between kernels
         self.prices = program.prices(link, self.keeps_data)
+        self._timings: dict[Plan, Seconds] = {}
 
     def _add_calls(self, law: RoutineLaw) -> None:
         """A call runs as its library's. A loop around calls runs as batched ones, beside its own kernel."""
@@ -58,24 +59,26 @@ class Costs:
         return dict(zip(kernels, found, strict=True))
 
     def with_kernel_seconds(self, changed: Mapping[int, float]) -> Self:
-        other = copy.copy(self)
+        other = self._changed(self.link, self.keeps_data)
         other.kernel_seconds = self.kernel_seconds | dict(changed)
         return other
 
     def copying_each_call(self) -> Self:
-        other = copy.copy(self)
-        other.keeps_data, other.prices = False, self.program.prices(self.link, keeps_data=False)
-        return other
+        return self._changed(self.link, keeps_data=False)
 
     def over(self, link: Link) -> Self:
+        return self._changed(link, self.keeps_data)
+
+    def _changed(self, link: Link, keeps_data: bool) -> Self:
         other = copy.copy(self)
-        other.link, other.prices = link, self.program.prices(link, self.keeps_data)
+        other.link, other.keeps_data, other._timings = link, keeps_data, {}
+        other.prices = self.program.prices(link, keeps_data)
         return other
 
     def threads(self, nest_id: int) -> float:
         if nest_id in self.program.calls.inside:
             return self.kernels[nest_id].threads
-        return self.mappings[nest_id].most_threads(self.program.tree)
+        return self.program.most_threads(self.mappings[nest_id])
 
     def arrays(self, nest_ids: Iterable[int]) -> list[int]:
         return self.program.residency.arrays(nest_ids)
@@ -96,10 +99,15 @@ class Costs:
         return self.prices.seconds(array, self.program.residency.kernels_of(array, plan))
 
     def timing(self, plan: Plan) -> Seconds:
+        if plan not in self._timings:
+            self._timings[plan] = self._timing(plan)
+        return self._timings[plan]
+
+    def _timing(self, plan: Plan) -> Seconds:
         ids = sorted(plan)
         launches = sum(self.kernel_seconds[id] * self.forecasts.launch_shares[id] for id in ids)
         return Seconds(
-            host=self.program.host_seconds(ids),
+            host=self.program.host_seconds(plan),
             kernels=sum(self.kernel_seconds[id] for id in ids) - launches,
             launches=launches,
             transfers=0.0 if self.link.shares_memory else self.prices.total_seconds(plan),
@@ -113,7 +121,7 @@ class Costs:
         if not plan:
             return 1.0, 1.0
         program, timing, speedup = self.program, self.timing(plan), self.speedup(plan)
-        kernels = [(self.forecasts[id].seconds, self.forecasts[id].high) for id in sorted(plan)]
+        kernels = [(self.forecasts.seconds[id], self.forecasts.highs[id]) for id in sorted(plan)]
         sampling = sampling_doubt(timing.host, program.seconds, program.sample_seconds)
         slower, faster = doubts(timing, kernels, self.link, sampling)
         return speedup / slower, max(speedup, min(speedup * faster, program.amdahl_ceiling))

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from portcast.advice.call_text import as_call, within_limits
 from portcast.advice.costs import Costs
-from portcast.advice.mapping_text import describe
 from portcast.advice.program import Plan, Program
 from portcast.advice.residency import Moved
 from portcast.advice.result import Cause, DeviceArray, LongRun, Offloaded, OnHost
@@ -57,7 +56,7 @@ def offloaded(costs: Costs, plan: Plan) -> Iterator[Offloaded]:
             transfer_seconds=copying,
             launches=launches,
             threads=threads / launches,
-            mapping=describe(program.tree, costs.mappings[ids[0]]),
+            mapping=program.described(costs.mappings[ids[0]]),
             flops=flops,
             bytes=sum(kernel.launches * (kernel.bytes_in + kernel.bytes_out) for kernel in kernels),
             fp64=wide > flops / 2,

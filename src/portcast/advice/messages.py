@@ -54,8 +54,7 @@ class Sharing:
 
         It need not be the slowest rank's: after a port, the others wait for one that writes the output.
         """
-        places = [self._places[nest_id] for nest_id in plan]
-        if len(self._all) < 2 or not places:
+        if len(self._all) < 2 or not (places := [self._places[nest_id] for nest_id in plan]):
             return 1
 
         def left(rank: Rank) -> float:

@@ -45,7 +45,7 @@ def larger_input(
     if (kernel := widest_kernel(scene.program)) is None:
         return None
     outermost = frozenset(nest.id for nest in scene.program.outermost)
-    footprint = scene.program.tree.footprint_bytes(outermost)
+    footprint = scene.program.footprint_bytes(outermost)
 
     def at(factor: int) -> LargerInput | None:
         costs = costs_of(wider := scene.wider(factor))

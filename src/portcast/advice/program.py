@@ -1,13 +1,15 @@
 """What advice knows of a program before any device is named: its candidate kernels and their CPU time."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
+from itertools import islice
 from pathlib import PurePath
 
 from portcast.advice.calls import Calls
 from portcast.advice.choices import Options
 from portcast.advice.descent import Descent
 from portcast.advice.link import Link
+from portcast.advice.mapping_text import describe
 from portcast.advice.messages import Sharing, sends
 from portcast.advice.prices import Prices
 from portcast.advice.residency import UNNAMED, Residency
@@ -61,6 +63,7 @@ class Program:
         self.tree = NestTree(self.profile)
         self.choice = Candidates(self.tree, self.assumed)
         self.seconds = profile.cpu_seconds
+        self._nest_seconds = {nest.id: nest.time_share * self.seconds for nest in self.profile.nests}
         self.sample_seconds = self.seconds / profile.samples if profile.samples else 0.0
         # Sampling cannot show that less than half a sample stays on the host.
         self.least_seconds = self.sample_seconds / 2 or self.seconds / HIGHEST_CEILING
@@ -68,6 +71,9 @@ class Program:
         self.outermost = list(self.choice.outermost(None))
         candidates = [nest for top in self.outermost for nest in self._candidates(top)]
         self.calls, self.sharing = Calls(self.profile, self.tree), Sharing(self.profile, self.tree.ranks)
+        self.most_threads = cache(partial(Mapping.most_threads, tree=self.tree))
+        self.described = cache(partial(describe, self.tree))
+        self.footprint_bytes = cache(self.tree.footprint_bytes)  # of a plan
         self.ports = {nest.id: self._ports(nest) for nest in candidates}  # of the code outside library calls
         self.kernels = {nest.id: self._plain_kernel(nest) for nest in candidates}
 
@@ -85,6 +91,15 @@ class Program:
         return Options(self.ports, self.working_sets)
 
     @cached_property
+    def inner_candidates(self) -> dict[int | None, list[int]]:
+        """For each candidate, and for None, the outermost candidates inside it."""
+        found: dict[int | None, list[int]] = {nest_id: [] for nest_id in (None, *self.kernels)}
+        for nest_id in self.kernels:
+            around = islice(self.tree.around(self.tree.nests[nest_id]), 1, None)
+            found[next((one.id for one in around if one.id in self.kernels), None)].append(nest_id)
+        return found
+
+    @cached_property
     def descent(self) -> Descent:
         return Descent(self.tree, self.outermost, self.residency)
 
@@ -95,7 +110,7 @@ class Program:
         return self._prices[key]
 
     def nest_seconds(self, nest_id: int) -> float:
-        return self.tree.nests[nest_id].time_share * self.seconds
+        return self._nest_seconds[nest_id]
 
     def own_share(self, nest: Nest) -> float:
         """Its share of the time, less the nests inside it."""
@@ -110,14 +125,14 @@ class Program:
 
     def remaining_seconds(self, plan: Iterable[int]) -> float:
         """What stays on the host, on one core."""
-        return max(self.least_seconds, self.seconds - sum(map(self.nest_seconds, plan)))
+        return max(self.least_seconds, self.seconds - sum(map(self._nest_seconds.__getitem__, plan)))
 
     def host_seconds(self, plan: Iterable[int]) -> float:
         """The host's part of the ported run, in which each MPI rank has a core."""
-        ids = list(plan)
+        ids = sorted(plan)
         return max(self.least_seconds, self.remaining_seconds(ids) * self.sharing.host_share(ids))
 
-    @property
+    @cached_property
     def amdahl_ceiling(self) -> float:
         return self.seconds / self.host_seconds(nest.id for nest in self.outermost)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from portcast.advice.costs import Costs
 from portcast.advice.program import Plan, Program
 from portcast.profile.format import Nest
+from portcast.profile.tree import Footprint
 
 NO_PLAN: Plan = frozenset()
 LEAST_SPEEDUP = 1.05  # a smaller gain is within the noise of a profile
@@ -22,10 +23,12 @@ def choose(costs: Costs) -> Plan:
 
 def within_memory(costs: Costs, plan: Plan) -> tuple[Costs, Plan]:
     """For a plan whose data does not fit: the better of its hottest kernels that do, and of streaming."""
-    program, fitting = costs.program, NO_PLAN
+    program, chosen, footprint = costs.program, [], Footprint(costs.program.tree)
     for nest_id in sorted(plan, key=lambda nest_id: -program.nest_seconds(nest_id)):
-        if program.tree.footprint_bytes([*fitting, nest_id]) <= costs.device.data_sheet.memory_bytes:
-            fitting |= {nest_id}
+        if (larger := footprint.with_nests([nest_id])).total_bytes <= costs.device.data_sheet.memory_bytes:
+            footprint = larger
+            chosen.append(nest_id)
+    fitting = frozenset(chosen)
     streaming = costs.copying_each_call()
     streamed = choose(streaming)
     if costs.speedup(fitting) > max(LEAST_SPEEDUP, streaming.speedup(streamed)):
@@ -62,14 +65,17 @@ def fastest(costs: Costs, most_tried_in_full: int = MOST_TRIED_IN_FULL) -> Plan:
 def best_cut(program: Program, seconds: Mapping[int, float]) -> Plan:
     """The exact optimum if each nest's cost is its own: a nest, or the best of those inside it."""
 
-    def below(nest: Nest) -> tuple[float, list[int]]:
-        inner = [below(child) for child in program.tree.children[nest.id]]
-        saved = sum(saving for saving, _ in inner)
-        if nest.id in seconds and (whole := program.nest_seconds(nest.id) - seconds[nest.id]) > saved:
-            return whole, [nest.id]
-        return saved, [nest_id for _, ids in inner for nest_id in ids]
+    def below(nest_id: int) -> tuple[float, list[int]]:
+        saved, ids = 0.0, []
+        for inner in program.inner_candidates[nest_id]:
+            saving, chosen = below(inner)
+            saved += saving
+            ids += chosen
+        if nest_id in seconds and (whole := program.nest_seconds(nest_id) - seconds[nest_id]) > saved:
+            return whole, [nest_id]
+        return saved, ids
 
-    return frozenset(nest_id for top in program.outermost for nest_id in below(top)[1])
+    return frozenset([nest_id for top in program.outermost for nest_id in below(top.id)[1]])
 
 
 def _with_small_loops(program: Program, plan: Plan) -> Plan:

@@ -33,7 +33,7 @@ def instruction_columns(
     """`kinds` are shares of the `counts`. Only AMD's warps are wider than `WARP`, and a CPU is taken to need
     as many instructions as NVIDIA's code."""
     costs = _costs("amd" if warp > WARP else "nvidia", fast)
-    slow = sum((counts[name] * costs[name] for name in SLOW), np.zeros(3))
+    slow = sum((counts[name] * costs[name] for name in SLOW if counts[name]), np.zeros(3))
     widening = 0.0
     for kind, share in kinds.items():
         name = kind.partition("/")[0]

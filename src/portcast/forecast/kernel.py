@@ -123,7 +123,7 @@ class Kernel:
         return {}
 
     def _summed(self, warp: int) -> dict[str, float]:
-        plain = {field.name: getattr(self, field.name) for field in fields(self) if field.type is float}
+        plain = {name: getattr(self, name) for name in _NUMBERS}
         warps = sum(share * math.ceil(lanes / warp) / lanes for share, lanes in self.lanes)
         return {
             **plain,
@@ -134,3 +134,6 @@ class Kernel:
             "retries_atomics": self.retries_atomics,
             "idle_lanes": warp * warps or 1,
         }
+
+
+_NUMBERS = [field.name for field in fields(Kernel) if field.type is float]

@@ -1,9 +1,10 @@
 """Lowering a nest of a profile to a kernel: the features of its straightforward port."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
+from itertools import islice
 from typing import Literal
 
 from portcast.forecast.kernel import Kernel
@@ -54,13 +55,16 @@ def lower(tree: NestTree, mapping: Mapping) -> Kernel:
     innermost = max(lanes, key=lambda loop: loop.id)
     updates, trees = _updates(top, mapping, places, threads * launches)
     private = _private_bytes(tree, places, updates.atomic)
+    spans = Counter[int]()
+    for use in top.arrays:
+        spans[use.array] += max(use.bytes_in, use.bytes_out)
     traffic = [
         # Larger private arrays are in local memory, which interleaves the threads' copies.
         replace(one, step_bytes=one.size_bytes, random_share=0.0, fresh_share=0.0)
         if one.name in private
         else one
         for place in places
-        for one in _traffic(tree, top, place, updates, launches)
+        for one in _traffic(tree, top, place, updates, launches, spans)
         if private.get(one.name, math.inf) > MOST_REGISTER_BYTES
     ]
     waits = load_waits(
@@ -84,7 +88,7 @@ def lower(tree: NestTree, mapping: Mapping) -> Kernel:
         else max(sum(max(1, one.cells) for one in trees), _bare(tree, top)),
         scans=top.verdict == "scan",
         divergence=innermost.divergence,
-        masked=innermost.masked_operations / max(1, sum(count for _, count in innermost.operations)),
+        masked=innermost.masked_operations / max(1, sum(vars(innermost.operations).values())),
         imbalance=innermost.imbalance,
         teams=length(tree, mapping.grid) if in_teams else 0,
         lanes=tuple(zip(shares, (one.lanes for one in places), strict=True)) if in_teams else (),
@@ -153,14 +157,12 @@ def _private_bytes(tree: NestTree, places: list[Place], atomic: set[str]) -> dic
     return private | dict.fromkeys(indexed & private.keys(), math.inf)
 
 
-def _span_bytes(access: Access, top: Nest) -> float:
-    uses = [max(use.bytes_in, use.bytes_out) for use in top.arrays if use.array in access.arrays]
-    return sum(uses) or top.bytes_in + top.bytes_out
-
-
-def _traffic(tree: NestTree, top: Nest, place: Place, updates: _Updates, launches: int) -> Iterator[Traffic]:
+def _traffic(
+    tree: NestTree, top: Nest, place: Place, updates: _Updates, launches: int, spans: Counter[int]
+) -> Iterator[Traffic]:
+    """`spans` are the distinct bytes of each array in one launch."""
     nest, loops = place.nest, place.loops
-    inside = {one.id for one in tree.around(nest)} - {one.id for one in tree.around(top)} | {top.id}
+    inside = {one.id for one in islice(tree.around(nest), 1 + tree.depth(nest.id) - tree.depth(top.id))}
     atomics = [access for access in nest.accesses if updates.is_atomic(access)]
     summed = [one for one in nest.accesses if one.kind == "update" and one.name in updates.in_registers]
     folded = atomics + summed
@@ -177,18 +179,21 @@ def _traffic(tree: NestTree, top: Nest, place: Place, updates: _Updates, launche
             continue  # one value for the whole launch, such as a size: an argument of the kernel
         kind: Literal["load", "store", "atomic"] = "load" if access.kind == "load" else "store"
         lane_stride = strides.get(loops[-1].id)
-        traffic = Traffic(
+        span_bytes = sum(spans[array] for array in set(access.arrays)) or top.bytes_in + top.bytes_out
+        # Fields of one record move in step, and arrive in the same sector.
+        record = (*access.arrays, access.count, *[(one.regular, one.mean_bytes) for one in strides.values()])
+        yield Traffic(
             kind="atomic" if access in atomics else kind,
             name=access.name,
             line=access.line,
             size_bytes=access.size_bytes,
             count=_executions(tree, access, nest, strides, loops) / launches,
             step_bytes=_step_bytes(access, strides, loops),
-            span_bytes=_span_bytes(access, top),
-            random_share=_random_share(access, strides.values()),
+            span_bytes=span_bytes,
+            random_share=0.0 if fetched[record] % SECTOR_BYTES else _random_share(access, strides.values()),
             shared_share=lane_stride.same if lane_stride else 0.0,
             jump_share=_far_share(access, strides[nest.id]) if nest.id in strides else 0.0,
-            reach=_reach(tree, access, top, strides.values()),
+            reach=_reach(tree, access, span_bytes, strides.values()),
             fresh_share=min(
                 (_far_share(access, one) for one in strides.values() if one is not lane_stride), default=0.0
             )
@@ -197,13 +202,6 @@ def _traffic(tree: NestTree, top: Nest, place: Place, updates: _Updates, launche
             loop=nest.id,
             arrays=tuple(access.arrays),
         )
-        # Fields of one record move in step, and arrive in the same sector.
-        record = (
-            *access.arrays,
-            access.count,
-            *((one.regular, one.mean_bytes) for one in strides.values()),
-        )
-        yield replace(traffic, random_share=0.0) if fetched[record] % SECTOR_BYTES else traffic
         fetched[record] += access.size_bytes
 
 
@@ -215,11 +213,11 @@ def _executions(
     A cell that the loop writes stays in memory in C and C++, where another pointer might reach it.
     """
     count, threads = access.count, {loop.id for loop in loops}
-    may_alias = not FORTRAN_FILE.fullmatch(nest.file)
     for loop in tree.around(nest):
         if loop.id in threads or loop.id not in strides or strides[loop.id].same < 1:
             break
         others = (other for inner in tree.within(loop) for other in inner.accesses)
+        may_alias = not FORTRAN_FILE.fullmatch(nest.file)
         if may_alias and any(other.kind != "load" and other.name == access.name for other in others):
             break
         count = min(count, loop.invocations)
@@ -281,12 +279,11 @@ def _far_share(access: Access, stride: Stride) -> float:
     return min(1, max(0, stride.mean_bytes - access.size_bytes) / max(1, LINE_BYTES - access.size_bytes))
 
 
-def _reach(tree: NestTree, access: Access, top: Nest, strides: Iterable[Stride]) -> float:
-    irregular = [stride.reach for stride in strides if stride.regular < REGULAR]
-    array_bytes = max((tree.array_bytes.get(array, 0) for array in access.arrays), default=0)
-    if not array_bytes or max(irregular, default=1) == 1:
+def _reach(tree: NestTree, access: Access, span_bytes: float, strides: Iterable[Stride]) -> float:
+    if (reach := max([one.reach for one in strides if one.regular < REGULAR], default=1)) == 1:
         return 1.0
-    return min(1, max(irregular) * array_bytes / max(1, _span_bytes(access, top)))
+    array_bytes = max((tree.array_bytes.get(array, 0) for array in access.arrays), default=0)
+    return min(1, reach * array_bytes / max(1, span_bytes)) if array_bytes else 1.0
 
 
 def _random_share(access: Access, strides: Iterable[Stride]) -> float:

@@ -49,8 +49,8 @@ class Mapping:
 
 def length(tree: NestTree, chain: Chain) -> float:
     """The iterations of a chain's loops together, in a mean invocation of the outermost."""
-    by_depth = sorted((tree.nests[id] for id in chain), key=lambda loop: len(list(tree.around(loop))))
-    return max(1, by_depth[-1].iterations / max(1, by_depth[0].invocations))
+    by_depth = sorted(chain, key=tree.depth) if len(chain) > 1 else chain
+    return max(1, tree.nests[by_depth[-1]].iterations / max(1, tree.nests[by_depth[0]].invocations))
 
 
 def plain(tree: NestTree, nest: Nest) -> Mapping:

@@ -20,17 +20,17 @@ class Place:
 
 def places_of(tree: NestTree, mapping: Mapping) -> list[Place]:
     chain_of = {nest.id: chain for chain in mapping.inner for nest in tree.within(tree.nests[chain[0]])}
-    places = []
+    in_teams, places = mapping.form == "teams", []
+    threads_of = {chain: mapping.threads(tree, chain) for chain in ((), *mapping.inner)}
     for nest in tree.within(tree.nests[mapping.top]):
         chain = chain_of.get(nest.id, ())
-        threads = mapping.threads(tree, chain)
+        threads = threads_of[chain]
         if mapping.form == "split" and not chain:  # every thread repeats the scalar code
-            threads = mapping.most_threads(tree)
-        in_teams = mapping.form == "teams"
+            threads = max(threads_of.values())
         strides_over = in_teams and nest.id in chain[-1:]
         sequential = strides_over or nest.id not in (*mapping.grid, *chain)
         if mapping.top not in mapping.grid and nest.id in (mapping.top, *mapping.grid):
             sequential = nest.id == mapping.grid[-1]  # its body runs once for each trip of the top loop
         loops = [tree.nests[id] for id in (*mapping.grid, *chain)]
-        places.append(Place(nest, loops, threads, sequential, in_teams * threads / mapping.threads(tree)))
+        places.append(Place(nest, loops, threads, sequential, threads / threads_of[()] if in_teams else 0.0))
     return places

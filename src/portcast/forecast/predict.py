@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from portcast.devices import Device
 from portcast.devices.device import WARP
@@ -114,12 +116,24 @@ class Forecasts:
     def __init__(self, law: Law, fit: Fit, calibrated: bool, columns: Columns) -> None:
         self._law, self._fit, self._calibrated, self._forms = law, fit, calibrated, columns["form"]
         result = estimate(law, fit, columns, np.arange(len(self._forms)))
-        self.seconds, self._term_shares = result.seconds, result.shares
+        self.seconds, self._term_shares, self._kinds = result.seconds, result.shares, traits(columns)
         self.low, self.high = interval(fit, result)
-        self.shares, self._kinds = bottlenecks(law, result, columns), traits(columns)
+        self.shares = bottlenecks(law, result, columns)
+
+    @cached_property
+    def _may_warn(self) -> NDArray[np.bool_]:
+        """Most kernels need no warning, and are told from the others all at once."""
+        untested = sum(one for name, one in self._term_shares.items() if _is_untested(self._fit, name))
+        beyond = [one > _largest_tested(self._fit, name) for name, one in self._kinds.items()]
+        untimed = ~np.isin(self._forms, [FORMS.index(form) for form in self._fit.forms])
+        may_warn: NDArray[np.bool_] = np.any(beyond, axis=0) | untimed | (untested > UNTESTED_SHARE)
+        return may_warn | (not self._fit.evidence)
 
     def __getitem__(self, index: int) -> Forecast:
-        shares, form = _at(self.shares, index), FORMS[int(self._forms[index])]
+        shares, warning = _at(self.shares, index), ""
+        if self._may_warn[index]:
+            terms, kinds = _at(self._term_shares, index), _at(self._kinds, index)
+            warning = _warning(self._law, self._fit, terms, kinds, FORMS[int(self._forms[index])])
         return Forecast(
             seconds=self.seconds.item(index),
             low=self.low.item(index),
@@ -127,7 +141,7 @@ class Forecasts:
             bound_by=max(shares, key=shares.__getitem__),
             shares=shares,
             basis="calibrated" if self._calibrated else "data sheet",
-            warning=_warning(self._law, self._fit, _at(self._term_shares, index), _at(self._kinds, index), form),
+            warning=warning,
         )
 
     def __iter__(self) -> Iterator[Forecast]:
@@ -158,13 +172,20 @@ def _at(arrays: dict[Name, Array], index: int) -> dict[Name, float]:
     return {name: values.item(index) for name, values in arrays.items()}
 
 
+def _is_untested(fit: Fit, term: str) -> bool:
+    return fit.evidence.get(term, 0) < FEWEST_FAMILIES
+
+
+def _largest_tested(fit: Fit, trait: str) -> float:
+    return fit.largest.get(trait, 1) + TRAIT_MARGIN
+
+
 def _warning(law: Law, fit: Fit, shares: dict[str, float], kinds: dict[str, float], form: Form) -> str:
     if not fit.evidence:
         return "no timings of this kind of device have been fitted"
-    untested = {name: share for name, share in shares.items() if fit.evidence.get(name, 0) < FEWEST_FAMILIES}
+    untested = {name: share for name, share in shares.items() if _is_untested(fit, name)}
     beyond = [
-        TRAITS[name] for name, value in kinds.items() if value > fit.largest.get(name, 1) + TRAIT_MARGIN
-    ]
+        TRAITS[name] for name, value in kinds.items() if value > _largest_tested(fit, name)]
     reasons = [f"it has more {' and '.join(beyond)}"] if beyond else []
     if sum(untested.values()) > UNTESTED_SHARE:
         reasons.insert(0, f"it is limited by {law.terms[max(untested, key=untested.__getitem__)].limit}")

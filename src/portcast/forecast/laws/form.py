@@ -7,6 +7,7 @@ Overheads follow one another. Limits overlap, so the slowest one rules; the norm
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from types import SimpleNamespace
 from typing import Literal, NamedTuple, get_args
 
@@ -120,7 +121,7 @@ def traits(columns: Columns) -> dict[str, Array]:
 
 
 def stack(kernels: Sequence[Mapping[str, float]]) -> dict[str, Array]:
-    return {name: np.array([kernel[name] for kernel in kernels], dtype=float) for name in kernels[0]}
+    return {name: np.fromiter(map(itemgetter(name), kernels), float, len(kernels)) for name in kernels[0]}
 
 
 def fourth_power(values: Array) -> Array:
