@@ -23,7 +23,7 @@ from portcast.errors import PortcastError, exit_on_error
 from portcast.profile.format import write_profile
 from portcast.profiler.passes import built
 
-PART_LOOPS, PART_LINES = 10, 80  # of a module in the templates, without its options
+PART_LOOPS, PART_LINES = 12, 80  # of a module in the templates, without its options
 OPTION_BLOCKS, OPTION_LINES = 7, 91
 DRIVER_CALLS = 4
 SERIAL_EVERY = 8  # modules

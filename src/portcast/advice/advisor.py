@@ -105,8 +105,14 @@ class Advisor:
         timings = self.probes.routines.get(device, ())
         return Costs(program, self.devices[device], self.links[device], self.calibration, timings)
 
-    def advise(self, profiles: Sequence[Profile], question: Question, only: Sequence[str] = ()) -> Advice:
-        """The advice's own fields are for the run as it was profiled. Its answer is for production."""
+    def advise(
+        self, profiles: Sequence[Profile], question: Question, only: Sequence[str] = (), brief: bool = False
+    ) -> Advice:
+        """The advice's own fields are for the run as it was profiled. Its answer is for production.
+
+        `brief` leaves out what the screen shows of the best device alone. The others then have no advice for
+        the profiled run, and their larger input is the largest that fits.
+        """
         assumed, anchor = question.assume_parallel, read_anchor(question.anchor) if question.anchor else None
         processes = max(profile.processes for profile in profiles)
         profiles = [on_one_gpu(profile, question.ranks_per_gpu) for profile in profiles]
@@ -120,27 +126,31 @@ class Advisor:
         def planned(scene: Scene, name: str) -> _Planned:
             return _planned(self.costs(scene.program, name))
 
-        as_run, in_production = {}, {}
-        for name in only or self.devices:
+        @cache
+        def in_production(name: str, in_full: bool) -> DeviceAdvice:
             rival = self._rival(name, profile)
-            port = self._on_device(run, planned(run, name), self.node, question, extrapolation)
             lasting = self._on_device(long, planned(long, name), rival, question, extrapolation)
-            if ladder:
+            if ladder and in_full:
                 costs, _, unbounded = planned(run, name)
-                port.break_even = lasting.break_even = ladder.break_even(costs, unbounded)
-            answer = in_production[name] = self._answer(
-                lasting, long, planned(long, name), rival, main, question
-            )
+                lasting.break_even = ladder.break_even(costs, unbounded)
+            answer = self._answer(lasting, long, planned(long, name), rival, main, question, in_full)
             answer.production.one_off_seconds = max(0, profile.cpu_seconds - long.profile.cpu_seconds)
             if ladder and (larger := answer.production.larger_input):
                 larger.size = ladder.size_with(larger, larger.factor, profile.size or 1)
             answer.why = reason(
                 answer, long.baseline(rival), self.settings.margin, long.program.amdahl_ceiling
             )
-            shared = ("recommendation", "why", "cannot_judge", "production")
-            as_run[name] = DeviceAdvice(**dict(port) | {field: getattr(answer, field) for field in shared})
-        ranked = sorted(as_run, key=lambda name: self._rank(name, in_production[name]), reverse=True)
+            return answer
+
+        def as_run(name: str) -> DeviceAdvice:
+            port = self._on_device(run, planned(run, name), self.node, question, extrapolation)
+            shared = ("recommendation", "why", "cannot_judge", "production", "break_even")
+            return DeviceAdvice(**dict(port) | {field: getattr(answers[name], field) for field in shared})
+
+        answers = {name: in_production(name, not brief) for name in only or self.devices}
+        ranked = sorted(answers, key=lambda name: self._rank(name, answers[name]), reverse=True)
         first = ranked[0]
+        answers[first] = in_production(first, True)
 
         def advice(scene: Scene, devices: dict[str, DeviceAdvice], node: Device | None) -> Advice:
             costs, plan, _ = planned(scene, first)
@@ -163,11 +173,11 @@ class Advisor:
                 extrapolation=extrapolation,
                 profiled_sizes=sorted(one.size for one in profiles if one.size),
                 notes=list(_notes(scene.profile, scene.program, plan)),
-                devices={name: devices[name] for name in ranked},
+                devices={name: devices[name] for name in ranked if name in devices},
             )
 
-        whole = advice(run, as_run, self.node)
-        whole.in_production = advice(long, in_production, self._rival(first, profile))
+        whole = advice(run, {name: as_run(name) for name in ([first] if brief else ranked)}, self.node)
+        whole.in_production = advice(long, answers, self._rival(first, profile))
         return whole
 
     def _rival(self, name: str, profile: Profile) -> Device | None:
@@ -189,6 +199,7 @@ class Advisor:
         rival: Device | None,
         main: MainWork | None,
         question: Question,
+        in_full: bool,
     ) -> DeviceAdvice:
         """Adds the production figures, and softens a verdict that a doubt or a small input decided."""
         costs, plan, _ = planned
@@ -197,15 +208,17 @@ class Advisor:
         def costs_of(other: Scene) -> Costs:
             return costs if other is scene else self.costs(other.program, costs.device.name)
 
+        def hopeful() -> tuple[Costs, float]:
+            return costs_of(scene.hopeful), margin * scene.hopeful.to_beat(rival, port.recommendation)
+
         if port.recommendation != "port":
-            doubt = obstacles.in_doubt(costs, plan, lambda: costs_of(scene.hopeful))
-            if doubt and doubt.speedup_without >= margin * scene.hopeful.to_beat(rival, port.recommendation):
+            if doubt := obstacles.in_doubt(costs, plan, hopeful):
                 port.cannot_judge = doubt
             else:
                 edit = production.after_edit(scene, costs_of, rival, port, margin)
             is_real_size = question.size is not None or question.anchor is not None
             if not (port.cannot_judge or edit or is_real_size):
-                larger = production.larger_input(scene, costs_of, rival, port, plan, margin)
+                larger = production.larger_input(scene, costs_of, rival, port, plan, margin, in_full)
         small = larger is not None and production.is_too_small(port)
         if port.cannot_judge or small or edit:
             port.recommendation = "uncertain"

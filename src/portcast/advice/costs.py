@@ -7,7 +7,6 @@ from typing import Self
 from portcast.advice.choices import Choices
 from portcast.advice.interval import doubts, sampling_doubt
 from portcast.advice.link import Link
-from portcast.advice.prices import Prices
 from portcast.advice.program import Plan, Program
 from portcast.advice.residency import Moved
 from portcast.advice.result import Seconds
@@ -16,7 +15,6 @@ from portcast.forecast import Calibration, Forecast, Kernel, forecast_many
 from portcast.forecast.mappings import plain
 from portcast.forecast.routines import RoutineLaw, in_turn
 from portcast.store.suite_records import RoutineTiming
-
 
 
 class Costs:

@@ -37,7 +37,7 @@ class Descent:
         return list(
             dict.fromkeys(
                 (cleared, added)
-                for bits in map(self._numbering.bits, plans)
+                for bits in dict.fromkeys(map(self._numbering.bits, plans))
                 for cleared, tops in self._groups
                 for added in (0, tops, bits & cleared)
             )

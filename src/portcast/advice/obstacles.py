@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from portcast.advice.costs import Costs
 from portcast.advice.program import Plan, Program
-from portcast.advice.regions import choose
+from portcast.advice.regions import choose, seconds_without_copies
 from portcast.advice.remainder import unseen_on_host
 from portcast.advice.repetition import runs_stages, steps_in_time
 from portcast.advice.result import Blocker, CannotJudge, Remedy
 from portcast.advice.units import percent
-from portcast.advice.unseen import NOTABLE_SHARE, is_system, library_name
+from portcast.advice.unseen import NOTABLE_SHARE, is_system, library_name, unseen_parts
 from portcast.profile.format import PORTABLE, Nest, WayOut
 
 HOT_SHARE = 0.05  # of the ported run
@@ -122,8 +122,12 @@ def blocked_loops(program: Program) -> list[Nest]:
     return sorted(found, key=lambda nest: -nest.time_share)
 
 
-def in_doubt(costs: Costs, plan: Plan, hopeful: Callable[[], Costs]) -> CannotJudge | None:
-    """`hopeful` gives the costs if the unknown loops were parallel and unseen code used no array."""
+def in_doubt(costs: Costs, plan: Plan, hopeful: Callable[[], tuple[Costs, float]]) -> CannotJudge | None:
+    """What cannot be judged, if a port might pay without it.
+
+    `hopeful` gives the costs if the unknown loops were parallel and unseen code used no array, and the
+    speedup that would then pay.
+    """
     program = costs.program
     shares, unseen = _staying_shares(program, plan), unseen_on_host(program, plan)
     unknown = [nest for nest in unknown_loops(program) if nest.id in shares]
@@ -136,11 +140,15 @@ def in_doubt(costs: Costs, plan: Plan, hopeful: Callable[[], Costs]) -> CannotJu
     )
     if not unknown and not unseen:
         return None
-    best = hopeful()
+    best, paying = hopeful()
+    wanted = max(paying, NOTABLE_GAIN * costs.speedup(plan))
+    most_gone = program.seconds * sum(part.time_share for part in unseen_parts(program.profile))
+    if wanted * (seconds_without_copies(best) - most_gone) > program.seconds:
+        return None
     its_plan = choose(best)
     gone = program.seconds * sum(part.time_share for part in unseen_on_host(best.program, its_plan))
     speedup = program.seconds / max(program.least_seconds, best.timing(its_plan).total - gone)
-    if speedup < NOTABLE_GAIN * costs.speedup(plan):
+    if speedup < wanted:
         return None
     named = {f"the loop at {_place(nest)}": nest.time_share for nest in unknown} | libraries
     what = [

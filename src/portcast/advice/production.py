@@ -6,7 +6,7 @@ from portcast.advice.all_cores import TYPICAL_NODE
 from portcast.advice.costs import Costs
 from portcast.advice.program import Plan
 from portcast.advice.recommendation import VERDICTS, against, recommend
-from portcast.advice.regions import best_cut, choose
+from portcast.advice.regions import best_cut, choose, seconds_without_copies
 from portcast.advice.result import (
     AfterEdit,
     Baseline,
@@ -40,8 +40,12 @@ def larger_input(
     now: DeviceForecast,
     plan: Plan,
     margin: float,
+    is_least: bool,
 ) -> LargerInput | None:
-    """The input that would fill the device, if the answer there is clearly better than this one's."""
+    """An input that would fill the device, if the answer there is clearly better than this one's.
+
+    It is the least that does nearly as well as any, or else the largest that fits, which is quicker to find.
+    """
     if (kernel := widest_kernel(scene.program)) is None:
         return None
     outermost = frozenset(nest.id for nest in scene.program.outermost)
@@ -73,7 +77,7 @@ def larger_input(
     if full.speedup_baseline < (NOTABLE_GAIN if is_better else CLEAR_GAIN) * now.speedup_baseline:
         return None
     least = NEARLY_FULL * full.speedup_baseline
-    smaller = filter(None, map(at, factors[:-1]))
+    smaller = filter(None, map(at, factors[:-1] if is_least else []))
     return next((one for one in smaller if rank(one) >= rank(full) and one.speedup_baseline >= least), full)
 
 
@@ -101,8 +105,10 @@ def after_edit(
         return None
     edit, edited = scene.edit
     costs = costs_of(edited)
-    speedup = costs.speedup(plan := choose(costs))
-    if speedup < max(CLEAR_GAIN * now.speedup, margin * edited.to_beat(rival, now.recommendation)):
+    wanted = max(CLEAR_GAIN * now.speedup, margin * edited.to_beat(rival, now.recommendation))
+    if wanted * seconds_without_copies(costs) > edited.program.seconds:
+        return None
+    if (speedup := costs.speedup(plan := choose(costs))) < wanted:
         return None
     figures = _against_rival(edited, costs, plan, rival)
     return AfterEdit(**dict(edit), speedup=speedup, **figures)

@@ -21,6 +21,15 @@ def choose(costs: Costs) -> Plan:
     return plan if costs.speedup(plan) >= LEAST_SPEEDUP * costs.program.sharing.ranks else NO_PLAN
 
 
+def seconds_without_copies(costs: Costs) -> float:
+    """No plan gives a shorter run, so this may show that a search is in vain."""
+    program = costs.program
+    if len(program.profile.ranks) > 1:  # the host's time is then no sum over the nests
+        return 0
+    plan = best_cut(program, costs.kernel_seconds)
+    return program.seconds - sum(program.nest_seconds(id) - costs.kernel_seconds[id] for id in plan)
+
+
 def within_memory(costs: Costs, plan: Plan) -> tuple[Costs, Plan]:
     """For a plan whose data does not fit: the better of its hottest kernels that do, and of streaming."""
     program, chosen, footprint = costs.program, [], Footprint(costs.program.tree)

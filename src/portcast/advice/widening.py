@@ -53,13 +53,16 @@ def widened(program: Program, profile: Profile, factor: int) -> Profile:
         nest.bytes_in += (factor - 1) * sum(use.bytes_in for use in nest.arrays if use.array in growing)
         nest.bytes_out += (factor - 1) * sum(use.bytes_out for use in nest.arrays if use.array in growing)
         nest.arrays = [
-            _times(use, factor, "bytes_in", "bytes_out") if use.array in growing else use for use in nest.arrays
+            _times(use, factor, "bytes_in", "bytes_out") if use.array in growing else use
+            for use in nest.arrays
         ]
         return nest
 
     larger = _times(profile, factor, "cpu_seconds")
     larger.all_cores_seconds = profile.all_cores_seconds and factor * profile.all_cores_seconds
-    larger.arrays = [_times(one, factor, "size_bytes") if one.id in growing else one for one in profile.arrays]
+    larger.arrays = [
+        _times(one, factor, "size_bytes") if one.id in growing else one for one in profile.arrays
+    ]
     larger.messages = [_times(one, factor, "seconds") for one in profile.messages]
     for message in larger.messages:
         message.buffers = [_times(one, factor, "total_bytes") for one in message.buffers]

@@ -197,7 +197,8 @@ def _traffic(
             fresh_share=min(
                 (_far_share(access, one) for one in strides.values() if one is not lane_stride), default=0.0
             )
-            * place.sequential,
+            if place.sequential
+            else 0.0,
             is_integer=access.is_integer,
             loop=nest.id,
             arrays=tuple(access.arrays),

@@ -64,7 +64,9 @@ def device_columns(kernel: Kernel, device: Device, footprint_bytes: float) -> di
 
 
 def _sheet_columns(device: Device) -> dict[str, float]:
-    return {name: getattr(device.data_sheet, name) for name in SHEET_FIELDS} | {"is_node": device.kind == "cpu"}
+    return {name: getattr(device.data_sheet, name) for name in SHEET_FIELDS} | {
+        "is_node": device.kind == "cpu"
+    }
 
 
 def all_cores_columns(
@@ -184,8 +186,7 @@ def _warning(law: Law, fit: Fit, shares: dict[str, float], kinds: dict[str, floa
     if not fit.evidence:
         return "no timings of this kind of device have been fitted"
     untested = {name: share for name, share in shares.items() if _is_untested(fit, name)}
-    beyond = [
-        TRAITS[name] for name, value in kinds.items() if value > _largest_tested(fit, name)]
+    beyond = [TRAITS[name] for name, value in kinds.items() if value > _largest_tested(fit, name)]
     reasons = [f"it has more {' and '.join(beyond)}"] if beyond else []
     if sum(untested.values()) > UNTESTED_SHARE:
         reasons.insert(0, f"it is limited by {law.terms[max(untested, key=untested.__getitem__)].limit}")

@@ -54,13 +54,16 @@ class NestTree:
         if nest.id not in self._outermost:
             *_, root = self.around(nest)
             inside = () if root.footprint_exact else self.within(nest)
-            self._outermost[nest.id] = root, {
-                array
-                for inner in inside
-                for access in inner.accesses
-                if any(stride.loop == root.id and not stride.same for stride in access.strides)
-                for array in access.arrays
-            }
+            self._outermost[nest.id] = (
+                root,
+                {
+                    array
+                    for inner in inside
+                    for access in inner.accesses
+                    if any(stride.loop == root.id and not stride.same for stride in access.strides)
+                    for array in access.arrays
+                },
+            )
         return self._outermost[nest.id]
 
 
@@ -83,7 +86,12 @@ class Footprint:
 
     def with_nests(self, nest_ids: Iterable[int]) -> "Footprint":
         tree, roots, advancing, largest = self.tree, set(self.roots), set(self.advancing), self.largest
-        swept, reached, distinct, changed = dict(self.swept), dict(self.reached), dict(self.distinct), set[int]()
+        swept, reached, distinct, changed = (
+            dict(self.swept),
+            dict(self.reached),
+            dict(self.distinct),
+            set[int](),
+        )
         for nest in map(tree.nests.__getitem__, nest_ids):
             root, stepped = tree.outermost(nest)
             for use in () if root.id in roots else root.arrays:

@@ -62,7 +62,9 @@ def _clauses(node: LoopNode) -> Iterator[Clause]:
             *(_for_memory(node, finding.need) if finding.need else []),
         ]:
             reached = role != "atomic" and first_name(variable.name) in below
-            yield Clause(role, variable.model_copy(update={"in_callee": True}) if reached else variable, exact)
+            yield Clause(
+                role, variable.model_copy(update={"in_callee": True}) if reached else variable, exact
+            )
 
 
 def _named_below(node: LoopNode) -> set[str]:
