@@ -7,8 +7,10 @@ into many modules, which share fields and a helper. Most of its lines are option
 import os
 import random
 import resource
+import shutil
 import subprocess
 import sys
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from enum import StrEnum
@@ -116,42 +118,52 @@ def profile_costs(build: str, folder: Path, output: Path) -> tuple[dict[str, Cos
     }, len(profile.loops)
 
 
-def measure(language: Language, lines: int, lines_per_loop: int) -> tuple[int, dict[str, Cost]]:
-    """The true number of lines, and the cost of each stage."""
-    with TemporaryDirectory() as name, ProcessPoolExecutor(1) as process:
-        folder, profile, patch = Path(name, "program"), Path(name, "profile.json"), Path(name, "port.diff")
-        folder.mkdir()
-        build = write_program(folder, language, lines, lines_per_loop)
-        files = list(folder.glob(f"*.{TOOLS[language][0]}"))
-        lines = sum(one.read_text().count("\n") for one in files)
+def stages(
+    folder: Path, build: str, with_patch: bool, say: Callable[[str], None]
+) -> Iterator[tuple[str, Cost]]:
+    """Each stage's cost, as soon as it is known."""
+    profile, patch = folder.with_name("profile.json"), folder.with_name("port.diff")
+    os.environ["PORTCAST_CACHE_DIR"] = str(folder.with_name("cache"))  # no earlier build may be reused
+    own = shutil.copytree(folder, folder.with_name("own"))
+    yield "its own build", command_cost(["sh", "-c", build], own)
+    with ProcessPoolExecutor(1) as process:
         costs, loops = process.submit(profile_costs, build, folder, profile).result()
-        portcast = [sys.executable, "-m", "portcast"]
-        costs["advice"] = command_cost([*portcast, "advise", str(profile)], folder)
-        costs["patch"] = command_cost(
-            [*portcast, "port", str(profile), "--device", "h100", "-o", str(patch), "--no-check"], folder
-        )
-        ported = patch.read_text().count("target teams") if patch.exists() else 0
-        print(f"\n{language}: {lines:,} lines, {len(files)} files, {loops:,} loops run, {ported:,} ported\n")
-        return lines, {"its own build": command_cost(["sh", "-c", build], folder), **costs}
+    say(f"{loops:,} loops ran")
+    yield from costs.items()
+    portcast = [sys.executable, "-m", "portcast"]
+    yield "advice", command_cost([*portcast, "advise", str(profile)], folder)
+    yield "advice, one device", command_cost([*portcast, "advise", str(profile), "--device", "h100"], folder)
+    if with_patch:
+        arguments = ["port", str(profile), "--device", "h100", "-o", str(patch), "--no-check"]
+        yield "patch", command_cost([*portcast, *arguments], folder)
+        say(f"{patch.read_text().count('target teams') if patch.exists() else 0:,} were ported")
 
 
 def main(
     lines: Annotated[list[int] | None, typer.Argument(min=1, help="[default: 20000 60000 200000]")] = None,
     language: Language = Language.fortran,
     lines_per_loop: Annotated[int, typer.Option(min=8, help="For each loop that runs.")] = 100,
+    patch: bool = True,
 ) -> None:
-    """Print a table for each size. A stage that grows in step with the program has a growth of 1."""
+    """Print a table for each size. Growth is the time for a line, over that at the first size.
+
+    If portcast has not yet compiled its plugins on this machine, the first size includes that.
+    """
     first: dict[str, float] = {}
-    with exit_on_error():
-        for wanted in lines or [20_000, 60_000, 200_000]:
-            count, costs = measure(language, wanted, lines_per_loop)
-            print("| Stage | CPU seconds | GB | Over its own build | Over the native run | Growth per line |")
-            print("|---|---:|---:|---:|---:|---:|")
-            for stage, (seconds, peak_bytes) in costs.items():
-                ratios = [seconds / costs[other].seconds for other in ("its own build", "native run")]
+    for wanted in lines or [20_000, 60_000, 200_000]:
+        with exit_on_error(), TemporaryDirectory() as name:
+            (folder := Path(name, "program")).mkdir()
+            build = write_program(folder, language, wanted, lines_per_loop)
+            files = list(folder.glob(f"*.{TOOLS[language][0]}"))
+            count = sum(one.read_text().count("\n") for one in files)
+            notes, own_seconds = [f"{count:,} lines in {len(files)} files"], 0.0
+            print("| Stage | CPU seconds | GB | Over its own build | Growth |\n|---|---:|---:|---:|---:|")
+            for stage, (seconds, peak_bytes) in stages(folder, build, patch, notes.append):
+                own_seconds = own_seconds or seconds
                 growth = seconds / count / first.setdefault(stage, seconds / count)
-                figures = [f"{one:.2f}" for one in (seconds, peak_bytes / 1e9, *ratios, growth)]
-                print(f"| {stage} | {' | '.join(figures)} |", flush=True)
+                figures = (seconds, peak_bytes / 1e9, seconds / own_seconds, growth)
+                print(f"| {stage} | {' | '.join(f'{one:.2f}' for one in figures)} |", flush=True)
+            print(f"\n{'; '.join(notes)}.\n", flush=True)
 
 
 if __name__ == "__main__":
