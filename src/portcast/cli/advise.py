@@ -112,7 +112,7 @@ def command(
         raise InputError(f"{len(arguments)} profiles are more than the limit of {MOST_PROFILES}")
     else:
         profiles = [read_profile(Path(argument)) for argument in arguments]
-    advice = advisor.advise(profiles, question)
+    advice = advisor.advise(profiles, question, brief=not (as_json or html))
 
     if as_json:
         print(json.dumps(advice.as_json(), indent=1))
