@@ -1,11 +1,17 @@
 """What advice knows of a program before any device is named: its candidate kernels and their CPU time."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from functools import cache, cached_property, partial
+from itertools import islice
 from pathlib import PurePath
 
 from portcast.advice.calls import Calls
-from portcast.advice.messages import Sharing
+from portcast.advice.choices import Options
+from portcast.advice.descent import Descent
+from portcast.advice.link import Link
+from portcast.advice.mapping_text import describe
+from portcast.advice.messages import Sharing, sends
+from portcast.advice.prices import Prices
 from portcast.advice.residency import UNNAMED, Residency
 from portcast.advice.unseen import with_unseen_uses, without_unseen_uses
 from portcast.errors import InputError
@@ -33,8 +39,14 @@ class Program:
         assume_parallel: Sequence[str] = (),
         unseen_uses: bool = True,
         settled: Collection[int] = (),
+        like: "Program | None" = None,
     ) -> None:
-        """The `settled` arrays are on the device from the start, and stay there."""
+        """The `settled` arrays are on the device from the start, and stay there.
+
+        `like` is a program whose nests have the same counts, so that its kernels serve this one too.
+        """
+        self._lowered: dict[Hashable, dict[Mapping, Kernel]] = like._lowered if like else {}
+        self._prices: dict[Hashable, Prices] = {}
         self._settled = settled
         nests = profile.nests or _nests_from_loops(profile)
         _check_depth(nests)
@@ -51,6 +63,7 @@ class Program:
         self.tree = NestTree(self.profile)
         self.choice = Candidates(self.tree, self.assumed)
         self.seconds = profile.cpu_seconds
+        self._nest_seconds = {nest.id: nest.time_share * self.seconds for nest in self.profile.nests}
         self.sample_seconds = self.seconds / profile.samples if profile.samples else 0.0
         # Sampling cannot show that less than half a sample stays on the host.
         self.least_seconds = self.sample_seconds / 2 or self.seconds / HIGHEST_CEILING
@@ -58,17 +71,46 @@ class Program:
         self.outermost = list(self.choice.outermost(None))
         candidates = [nest for top in self.outermost for nest in self._candidates(top)]
         self.calls, self.sharing = Calls(self.profile, self.tree), Sharing(self.profile, self.tree.ranks)
+        self.most_threads = cache(partial(Mapping.most_threads, tree=self.tree))
+        self.described = cache(partial(describe, self.tree))
+        self.footprint_bytes = cache(self.tree.footprint_bytes)  # of a plan
         self.ports = {nest.id: self._ports(nest) for nest in candidates}  # of the code outside library calls
         self.kernels = {nest.id: self._plain_kernel(nest) for nest in candidates}
-        self.residency = Residency(self.profile, self.tree, self.kernels, settled=settled)
+
+    @cached_property
+    def residency(self) -> Residency:
+        return Residency(self.profile, self.tree, self.kernels, settled=self._settled)
 
     @cached_property
     def gpu_aware_residency(self) -> Residency:
         """Where MPI sends from, and receives in, the device's own memory."""
         return Residency(self.profile, self.tree, self.kernels, gpu_aware_mpi=True, settled=self._settled)
 
+    @cached_property
+    def options(self) -> Options:
+        return Options(self.ports, self.working_sets)
+
+    @cached_property
+    def inner_candidates(self) -> dict[int | None, list[int]]:
+        """For each candidate, and for None, the outermost candidates inside it."""
+        found: dict[int | None, list[int]] = {nest_id: [] for nest_id in (None, *self.kernels)}
+        for nest_id in self.kernels:
+            around = islice(self.tree.around(self.tree.nests[nest_id]), 1, None)
+            found[next((one.id for one in around if one.id in self.kernels), None)].append(nest_id)
+        return found
+
+    @cached_property
+    def descent(self) -> Descent:
+        return Descent(self.tree, self.outermost, self.residency)
+
+    def prices(self, link: Link, keeps_data: bool) -> Prices:
+        if (key := (link.key, keeps_data)) not in self._prices:
+            residency = self.gpu_aware_residency if link.gpu_aware_mpi else self.residency
+            self._prices[key] = Prices(residency, link, keeps_data, sends(self.profile))
+        return self._prices[key]
+
     def nest_seconds(self, nest_id: int) -> float:
-        return self.tree.nests[nest_id].time_share * self.seconds
+        return self._nest_seconds[nest_id]
 
     def own_share(self, nest: Nest) -> float:
         """Its share of the time, less the nests inside it."""
@@ -83,14 +125,14 @@ class Program:
 
     def remaining_seconds(self, plan: Iterable[int]) -> float:
         """What stays on the host, on one core."""
-        return max(self.least_seconds, self.seconds - sum(map(self.nest_seconds, plan)))
+        return max(self.least_seconds, self.seconds - sum(map(self._nest_seconds.__getitem__, plan)))
 
     def host_seconds(self, plan: Iterable[int]) -> float:
         """The host's part of the ported run, in which each MPI rank has a core."""
-        ids = list(plan)
+        ids = sorted(plan)
         return max(self.least_seconds, self.remaining_seconds(ids) * self.sharing.host_share(ids))
 
-    @property
+    @cached_property
     def amdahl_ceiling(self) -> float:
         return self.seconds / self.host_seconds(nest.id for nest in self.outermost)
 
@@ -123,8 +165,11 @@ class Program:
             return {}
         tree = self.calls.loops_alone if nest.id in self.calls.inside else self.tree
         matters = work(nest) >= MAPPED_SHARE * self._operations or nest.time_share >= MAPPED_SHARE
-        found = mappings(tree, tree.nests[nest.id]) if matters else [plain(tree, tree.nests[nest.id])]
-        return {mapping: lower(tree, mapping) for mapping in found}
+        top = tree.nests[nest.id]
+        if (key := (nest.id, matters, *(one.verdict for one in tree.within(top)))) not in self._lowered:
+            found = mappings(tree, top) if matters else [plain(tree, top)]
+            self._lowered[key] = {mapping: lower(tree, mapping) for mapping in found}
+        return self._lowered[key]
 
     def _plain_kernel(self, nest: Nest) -> Kernel:
         return (
