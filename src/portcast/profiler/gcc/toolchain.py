@@ -85,7 +85,7 @@ class Compiler:
     def _plugin_recipe(self, main: Path) -> list[object]:
         beside = Path(self.driver).resolve().parents[1] / "include"  # where conda keeps gmp.h
         headers = ["-isystem", self._plugin_headers(), "-idirafter", beside]
-        return ["-x", "c++", "-std=c++17", "-fno-rtti", *headers, main, "-lstdc++"]
+        return ["-x", "c++", "-std=c++17", "-O1", "-fno-rtti", *headers, main, "-lstdc++"]
 
     def _home(self, digest: str) -> Path:
         identity = f"{self.folder} {Path(self.folder).stat().st_mtime_ns} {digest}"

@@ -44,6 +44,8 @@ def _as_written(program: str, arguments: list[str]) -> list[str]:
     kept = [word for word in arguments if not re.fullmatch(_HIDES_LOOPS, word)]
     if level == "-Ofast":
         kept += ["-ffast-math", *(["-fstack-arrays"] if program == "f951" else [])]
+    if level in ("-O3", "-Ofast"):  # loops that are not traced are vectorised, as in the native build
+        kept += ["-fvect-cost-model=dynamic", "--param=vect-epilogues-nomask=0"]
     if level in ("-O0", "-O1", "-O", "-Og") and "-fstrict-aliasing" not in kept:
         kept.append("-fno-strict-aliasing")
     # Without OpenMP the loops stay as written. Fortran needs it for `!$` lines; its directives are blanked.
