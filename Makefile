@@ -22,11 +22,11 @@ lint: setup
 	git ls-files '*.c' '*.cc' '*.cpp' '*.h' '*.hpp' | xargs clang-format --dry-run --Werror
 
 check-manual: run
-	python scripts/check_manual.py
+	python tools/check_manual.py
 
 setup: .venv/installed
 	@:
 
 .venv/installed: requirements.txt pyproject.toml environment.yml
-	ROUTE='$(ROUTE)' sh scripts/setup.sh
+	ROUTE='$(ROUTE)' sh tools/setup.sh
 	touch $@

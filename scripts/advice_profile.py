@@ -6,12 +6,12 @@ Arguments: its entry as JSON, and the folder to write the profiles to.
 import sys
 from pathlib import Path
 
-from portcast.config.advice import Program
+from portcast.config.advice import OwnProgram
 from portcast.errors import exit_on_error, say
-from portcast.profile.format import write_profile
 from portcast.profiler.passes import built
+from portcast.profiler.profile import write_profile
 
-program = Program.model_validate_json(sys.argv[1])
+program = OwnProgram.model_validate_json(sys.argv[1])
 with exit_on_error(), built(program.build, program.folder, say) as profiler:
     sizes: list[float | None] = [*program.sizes]
     for size in sizes or [None]:

@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 
 from portcast.advice.advisor import Advisor, Question
-from portcast.advice.page import page
-from portcast.advice.screen import screen
+from portcast.advice.text.page import page
+from portcast.advice.text.screen import screen
 from portcast.config import load_config
 from portcast.errors import exit_on_error
 from portcast.files import write_file
-from portcast.profile.format import read_profile
+from portcast.profiler.profile import read_profile
 
 with exit_on_error():
     folder, text_path, json_path, page_path = map(Path, sys.argv[3:])

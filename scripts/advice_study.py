@@ -10,15 +10,15 @@ from pathlib import Path
 import pandas as pd
 
 from portcast.advice.advisor import Advisor
-from portcast.advice.link import measured_link
+from portcast.advice.transfers.link import measured_link
 from portcast.config import load_config
 from portcast.devices import find_device
 from portcast.errors import exit_on_error
 from portcast.measure.plan import chosen_benchmarks
+from portcast.measure.timings import read_timings
 from portcast.port.check.records import end_to_end_rows
 from portcast.port.remote import records as kit_records
 from portcast.store.suite_records import read_suite
-from portcast.store.timings import read_timings
 from portcast.studies.advice.plan import studied
 from portcast.studies.advice.sections import write_programs, write_suite
 from portcast.studies.advice.suite import held_out_forecasts, suite_tables

@@ -4,7 +4,7 @@ import sys
 
 from portcast.datasets import cgo17, opendwarfs
 from portcast.datasets.download import HOW_TO_GET_DATA
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.studies.best_device.published import cgo17_contests, opendwarfs_contest
 from portcast.studies.best_device.section import write_section
 from portcast.studies.best_device.store import store_contests
@@ -15,7 +15,7 @@ TREES, QUICK_TREES = 80, 8
 TITLE = "Choosing the best device"
 
 datasets = sys.argv[2:]
-with study_job() as settings, Section("best_device", "speedup", TITLE, datasets) as section:
+with study_job() as settings, ReportSection("best_device", "speedup", TITLE, datasets) as section:
     contests = [opendwarfs_contest(settings.downloads)] if opendwarfs.NAME in datasets else []
     contests += cgo17_contests(settings.downloads) if cgo17.NAME in datasets else []
     if absent := [name for name in (opendwarfs.NAME, cgo17.NAME) if name not in datasets]:

@@ -2,10 +2,13 @@
 
 import sys
 
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.studies.clocks.sections import write_paper
 from portcast.studies.common.job import study_job
 
 datasets = sys.argv[2:]
-with study_job() as settings, Section("clocks_paper", "clocks", "The paper's protocols", datasets) as section:
+with (
+    study_job() as settings,
+    ReportSection("clocks_paper", "clocks", "The paper's protocols", datasets) as section,
+):
     write_paper(section, settings, datasets)

@@ -1,12 +1,12 @@
 """The report's section on what was measured. The argument is the settings, as JSON."""
 
-from portcast.report.section import Section
+from portcast.measure.timings import timings_table
+from portcast.report.section import ReportSection
 from portcast.store.suite_records import benchmarks_of, read_suite
-from portcast.store.timings import timings_table
 from portcast.studies.common.job import study_job
 from portcast.studies.measured import figures, tables
 
-with study_job() as settings, Section("measured", "speedup", "Measured speedups") as section:
+with study_job() as settings, ReportSection("measured", "speedup", "Measured speedups") as section:
     suite = read_suite(settings.store, settings.device_folders)
     benchmarks = benchmarks_of(suite.timings, settings.measure.benchmark_folders)
     timings = timings_table(suite.timings, benchmarks)

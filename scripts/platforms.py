@@ -8,10 +8,10 @@ from pathlib import Path
 from portcast.datasets import knc, opendwarfs
 from portcast.datasets.download import HOW_TO_GET_DATA
 from portcast.datasets.rajaperf import SWEEPS
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.studies.common.counts import profiled_benchmarks, stored_timings
 from portcast.studies.common.job import study_job
-from portcast.studies.platforms.comparison import Comparison
+from portcast.studies.platforms.comparison import PlatformPair
 from portcast.studies.platforms.protocol import analyse
 from portcast.studies.platforms.published import knc_comparison, opendwarfs_comparison
 from portcast.studies.platforms.section import write_section
@@ -21,8 +21,8 @@ QUICK_RESAMPLES = 10
 TITLE = "What drives time on each platform"
 
 datasets = sys.argv[2:]
-with study_job() as settings, Section("platforms", "platforms", TITLE, datasets) as section:
-    readers: dict[str, Callable[[Path], Comparison]] = {
+with study_job() as settings, ReportSection("platforms", "platforms", TITLE, datasets) as section:
+    readers: dict[str, Callable[[Path], PlatformPair]] = {
         opendwarfs.NAME: opendwarfs_comparison,
         knc.NAME: partial(knc_comparison, quick=settings.quick),
         SWEEPS: partial(sweeps_comparison, benchmarks=profiled_benchmarks(settings)),

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 
 from portcast.advice.advisor import Advisor
 from portcast.config import load_config
-from portcast.config.advice import Program
+from portcast.config.advice import OwnProgram
 from portcast.devices.presence import first_gpu_here
 from portcast.errors import exit_on_error, say
 from portcast.files import write_file
@@ -25,10 +25,10 @@ from portcast.port.porter import Porter
 from portcast.port.repair import CheckRequest, checked_port
 from portcast.port.screen import heading, port_text
 from portcast.port.steering import Wishes
-from portcast.profile.format import read_profile
+from portcast.profiler.profile import read_profile
 
 with exit_on_error():
-    settings, program = load_config(json.loads(sys.argv[1])), Program.model_validate_json(sys.argv[2])
+    settings, program = load_config(json.loads(sys.argv[1])), OwnProgram.model_validate_json(sys.argv[2])
     model: Model = TypeAdapter(Model).validate_python(sys.argv[3])
     folder, diff_path, text_path, json_path = map(Path, sys.argv[4:])
     profiles = sorted(map(read_profile, folder.glob("*.json")), key=lambda one: -(one.size or 0))

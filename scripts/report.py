@@ -8,10 +8,10 @@ import pandas as pd
 
 from portcast.errors import exit_on_error
 from portcast.files import write_file
+from portcast.measure.timings import read_timings
 from portcast.paths import RESULTS
 from portcast.report.pages import image_url, render_page
 from portcast.report.tables import text_rows, write_table
-from portcast.store.timings import read_timings
 from portcast.studies.common.overview import PAPERS, Overview, software
 
 with exit_on_error():

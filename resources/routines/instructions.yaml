@@ -1,4 +1,4 @@
-# The instructions of one operation for ordinary arguments, as scripts/count_instructions.py counts them:
+# The instructions of one operation for ordinary arguments, as tools/count_instructions.py counts them:
 # [all, those of the fp64 unit, those of the special-function unit]. `fast` is fp32 with fast maths.
 nvidia:  # sm_90, CUDA 13.0
   precise:

@@ -5,9 +5,9 @@ import pytest
 
 from portcast.advice.advisor import Advisor, Question
 from portcast.config import Config
-from portcast.profile.format import Array, ArrayUse, Nest, Operations, Profile, Touch
-from portcast.profile.scaling import work
 from portcast.profiler.passes import built
+from portcast.profiler.profile import Array, ArrayUse, Nest, Operations, Profile, Touch
+from portcast.profiler.profile.scaling import work
 
 PROGRAMS = Path(__file__).parent / "programs"
 

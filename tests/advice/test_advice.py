@@ -5,13 +5,13 @@ import math
 import pytest
 
 from portcast.advice.advisor import Advisor, Question
-from portcast.advice.coherence import DEVICE, HOST
-from portcast.advice.program import Program
-from portcast.advice.recommendation import against, recommend
+from portcast.advice.findings.recommendation import against, recommend
+from portcast.advice.planning.program import Program
 from portcast.advice.result import AllCores
+from portcast.advice.transfers.coherence import DEVICE, HOST
 from portcast.config import Config
 from portcast.errors import InputError
-from portcast.profile.format import Access, Stride
+from portcast.profiler.profile import Access, Stride
 
 MB = 1_000_000
 

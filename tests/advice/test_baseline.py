@@ -3,8 +3,8 @@
 import pytest
 import yaml
 
-from portcast.advice import wording
 from portcast.advice.advisor import Advisor, Question
+from portcast.advice.text import wording
 from portcast.config import Config
 from portcast.devices import load_devices
 from portcast.errors import InputError

@@ -7,11 +7,11 @@ from typer.testing import CliRunner
 
 from portcast.advice import result
 from portcast.advice.advisor import Question
-from portcast.advice.screen import screen
+from portcast.advice.text.screen import screen
 from portcast.cli import app
 from portcast.errors import InputError
 from portcast.paths import BUNDLE
-from portcast.profile.format import Profile, write_profile
+from portcast.profiler.profile import Profile, write_profile
 
 
 @pytest.fixture

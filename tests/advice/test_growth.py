@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from portcast.advice import remarks
 from portcast.advice.advisor import Question
-from portcast.advice.growth import Anchor, at_size, read_anchor
+from portcast.advice.production.growth import PlainRun, at_size, read_anchor
+from portcast.advice.text import remarks
 from portcast.errors import InputError
 from portcast.profiler.passes import built
 
@@ -63,14 +63,14 @@ def test_the_interval_widens_with_the_distance(runs, advisor):
 def test_what_the_profiles_cannot_determine_is_refused_unless_anchored(runs):
     with pytest.raises(InputError, match=r"10, 12, 14 do not determine size 4000.*--anchor"):
         at_size(runs(in_boxes), 4000)
-    profile, extrapolation = at_size(runs(in_boxes), 4000, Anchor(2000, in_boxes(2000) * 1e-6))
+    profile, extrapolation = at_size(runs(in_boxes), 4000, PlainRun(2000, in_boxes(2000) * 1e-6))
     assert profile.cpu_seconds == pytest.approx(in_boxes(4000) * 1e-6, rel=0.1)
     assert extrapolation.doubt < 1.5
 
 
 def test_a_slow_anchor_changes_the_time_and_a_quick_one_the_inexact_work(runs):
     plain = at_size(runs(in_boxes), 40)[0]
-    slow, quick = (at_size(runs(in_boxes), None, Anchor(40, by * plain.cpu_seconds))[0] for by in (2, 0.5))
+    slow, quick = (at_size(runs(in_boxes), None, PlainRun(40, by * plain.cpu_seconds))[0] for by in (2, 0.5))
     assert (slow.cpu_seconds, quick.cpu_seconds) == pytest.approx(
         (2 * plain.cpu_seconds, plain.cpu_seconds / 2)
     )
@@ -82,7 +82,7 @@ def test_a_slow_anchor_changes_the_time_and_a_quick_one_the_inexact_work(runs):
 )
 def test_an_anchor_that_cannot_be_right_is_refused(runs, anchor, message):
     with pytest.raises(InputError, match=message):
-        at_size(runs(in_boxes), 50, Anchor(*anchor))
+        at_size(runs(in_boxes), 50, PlainRun(*anchor))
 
 
 @pytest.mark.parametrize("text", ["40", "40:", "a:b", "40:-1", "40:1:2", "inf:3", "40:nan", ""])

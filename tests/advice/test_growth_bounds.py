@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from portcast.advice import remarks
 from portcast.advice.advisor import Question
-from portcast.advice.growth import at_size
-from portcast.profile.format import Spent
-from portcast.profile.scaling import extrapolate
+from portcast.advice.production.growth import at_size
+from portcast.advice.text import remarks
 from portcast.profiler.passes import built
+from portcast.profiler.profile import Spent
+from portcast.profiler.profile.scaling import extrapolate
 
 SIZES = (100, 200, 400)
 MEGABYTE = 10**6

@@ -2,9 +2,9 @@
 
 import pytest
 
-from portcast.advice.growth import at_size, speedup_doubt
+from portcast.advice.production.growth import at_size, speedup_doubt
 from portcast.advice.result import Seconds
-from portcast.profile.format import Access, Stride
+from portcast.profiler.profile import Access, Stride
 
 SIZES = (20_000, 40_000, 80_000)
 STEPS = 100

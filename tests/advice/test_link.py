@@ -1,22 +1,21 @@
 import pytest
 
-from portcast.advice.coherence import DEVICE, HOST
-from portcast.advice.coherence import Copy as Copies
-from portcast.advice.link import Probes, link_of
-from portcast.store.suite_records import Copy, Probe
+from portcast.advice.transfers.coherence import DEVICE, HOST, Copy
+from portcast.advice.transfers.link import Probes, link_of
+from portcast.store.suite_records import Probe, TimedCopy
 
 MB = 10**6
 
 
 def rate(link, to, size=200 * MB):
-    return 3 * size / link.seconds(Copies(to, 3, 3 * size, ""))
+    return 3 * size / link.seconds(Copy(to, 3, 3 * size, ""))
 
 
 def test_the_h100_has_the_recorded_rates_of_each_direction(advisor):
     link = advisor.links["h100"]
     assert [rate(link, DEVICE), rate(link, HOST)] == pytest.approx([7e9, 11.8e9], rel=0.03)
     assert [rate(link.pinned, DEVICE), rate(link.pinned, HOST)] == pytest.approx([50.5e9, 53.7e9], rel=0.03)
-    assert link.seconds(Copies(DEVICE, 1, 64, "")) == pytest.approx(7.3e-6, rel=0.03)
+    assert link.seconds(Copy(DEVICE, 1, 64, "")) == pytest.approx(7.3e-6, rel=0.03)
     assert (link.basis, link.slower, link.faster) == ("measured", 2, 2)  # but on another host
 
 
@@ -36,13 +35,13 @@ def test_the_users_word_overrules_the_recordings(advisor):
 
 def test_the_users_own_probe_overrules_both(advisor):
     copies = [
-        Copy(direction=way, host_memory="pageable", bytes=size, samples_seconds=[2e-5 + size / speed])
+        TimedCopy(direction=way, host_memory="pageable", bytes=size, samples_seconds=[2e-5 + size / speed])
         for way, speed in (("to_device", 4e9), ("to_host", 3e9))
         for size in (8, MB, 1000 * MB)
     ]
     probes = Probes({"h100": Probe.model_construct(copies=copies)}, advisor.probes.shipped)
     link = link_of(advisor.devices["h100"], probes, efficiency=0.8)
-    assert link.seconds(Copies(DEVICE, 1, 4 * MB, "")) == pytest.approx(2e-5 + 1e-3, rel=1e-3)
+    assert link.seconds(Copy(DEVICE, 1, 4 * MB, "")) == pytest.approx(2e-5 + 1e-3, rel=1e-3)
     assert (rate(link, HOST, 5000 * MB), link.slower) == pytest.approx((3e9, 1.5), rel=1e-3)
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from portcast.advice.advisor import Question
-from portcast.advice.program import Program
-from portcast.advice.remarks import findings
-from portcast.advice.units import times
+from portcast.advice.planning.program import Program
+from portcast.advice.text.remarks import findings
+from portcast.advice.text.units import times
 from portcast.profiler.passes import built
 
 PROGRAMS = Path(__file__).parent / "programs"

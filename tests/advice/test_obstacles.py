@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from portcast.advice import remarks, wording
 from portcast.advice.advisor import Question
-from portcast.advice.loop_table import loop_rows
-from portcast.profile.format import Spent
+from portcast.advice.text import remarks, wording
+from portcast.advice.text.loop_table import loop_rows
 from portcast.profiler.passes import built
+from portcast.profiler.profile import Spent
 
 PROGRAMS = Path(__file__).parent / "programs"
 FROM_PYTHON = """

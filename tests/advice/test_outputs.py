@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from portcast.advice.advisor import Question
-from portcast.advice.page import page
-from portcast.advice.sarif import sarif
+from portcast.advice.text.page import page
+from portcast.advice.text.sarif import sarif
 from portcast.port.changes import changes
-from portcast.profile.format import write_profile
+from portcast.profiler.profile import write_profile
 from portcast.report.plain_text import table
 
 

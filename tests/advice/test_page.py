@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from portcast.advice.advisor import Question
-from portcast.advice.page import page
+from portcast.advice.text.page import page
 
 HOSTILE = '</pre><script>document.title = "run"</script><img src=x onerror="alert(1)"> a < b && c'
 
@@ -63,8 +63,8 @@ def test_in_a_browser(hostile_page, tmp_path, width):
     (tmp_path / "advice.html").write_text(hostile_page)
     (tmp_path / "probe.html").write_text(PROBE.replace("WIDTH", str(width)))
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
-    flags += " disable-component-update allow-file-access-from-files dump-dom" + " no-sandbox" * (
-        os.geteuid() == 0
+    flags += " disable-component-update allow-file-access-from-files dump-dom" + (
+        " no-sandbox" if os.geteuid() == 0 else ""
     )
     command = [chromium, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path / 'user'}"]
     done = subprocess.run(

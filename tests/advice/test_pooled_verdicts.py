@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from portcast.advice.growth import at_size
-from portcast.profile.format import Access, Clauses
+from portcast.advice.production.growth import at_size
 from portcast.profiler.passes import built
+from portcast.profiler.profile import Access, Clauses
 
 UNTRACED = "no whole invocation of two or more iterations was traced"
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 from portcast.advice import advisor as advisor_module
-from portcast.advice import wording
 from portcast.advice.advisor import Advisor, Question
-from portcast.advice.recommendation import against
-from portcast.advice.screen import screen
+from portcast.advice.findings.recommendation import against
+from portcast.advice.text import wording
+from portcast.advice.text.screen import screen
 from portcast.config import Config
-from portcast.profile.format import write_profile
 from portcast.profiler.passes import built
+from portcast.profiler.profile import write_profile
 
 PROGRAMS = Path(__file__).parent / "programs"
 CASES = Path(__file__).parents[1] / "profiler/cases"

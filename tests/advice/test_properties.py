@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from portcast.advice.advisor import Question
-from portcast.advice.costs import Costs
-from portcast.advice.link import Curve
-from portcast.advice.program import Program
-from portcast.advice.regions import choose, fastest
-from portcast.profile.format import PORTABLE
+from portcast.advice.planning.costs import Costs
+from portcast.advice.planning.program import Program
+from portcast.advice.planning.regions import choose, fastest
+from portcast.advice.transfers.link import Curve
+from portcast.profiler.profile import PORTABLE
 
 SLACK = 1 + 1e-9
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from portcast.advice import wording
 from portcast.advice.advisor import Question
-from portcast.profile.format import Spent, WayOut
+from portcast.advice.text import wording
 from portcast.profiler.passes import built
+from portcast.profiler.profile import Spent, WayOut
 
 PROGRAMS = Path(__file__).parent / "programs"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from portcast.advice.advisor import Question
-from portcast.advice.program import Program
+from portcast.advice.planning.program import Program
 
 GRID_BYTES = 8 * 400 * 400
 

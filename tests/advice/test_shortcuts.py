@@ -5,11 +5,11 @@ import random
 import pytest
 
 from portcast.advice.advisor import Question
-from portcast.advice.program import Program
-from portcast.advice.regions import fastest, seconds_without_copies
-from portcast.advice.screen import screen
-from portcast.advice.widening import widened
-from portcast.profile.tree import Footprint, NestTree
+from portcast.advice.planning.program import Program
+from portcast.advice.planning.regions import fastest, seconds_without_copies
+from portcast.advice.production.widening import widened
+from portcast.advice.text.screen import screen
+from portcast.profiler.profile.tree import Footprint, NestTree
 
 DEVICES = ["v100", "h100", "mi300a", "rtx-4090", "k20", "a100", "p100"]
 

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 import yaml
 
-from portcast.advice.coherence import SIDES, Copy
+from portcast.advice.transfers.coherence import SIDES, Copy
 from portcast.config import load_config
 from portcast.errors import InputError
-from portcast.store.timings import read_timings
+from portcast.measure.timings import read_timings
 from portcast.studies.advice.plan import examples_left_out, folder_digest, programs_to_advise
 from portcast.studies.advice.suite import suite_tables
 from portcast.suite.catalogue import load_benchmarks

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from portcast.datasets.applications import APPLICATIONS, Reading, Timer, applications, catalogue, log_path
+from portcast.datasets.applications import APPLICATIONS, LogReading, Timer, applications, catalogue, log_path
 from portcast.datasets.registry import datasets
 from portcast.errors import PortcastError
 from portcast.profiler.passes import built
@@ -48,7 +48,7 @@ def record(tmp_path_factory):
 @pytest.fixture
 def kernel_of(record):
     def kernel(loop=TIMED, **fields):
-        [found] = timed_work(at_size(read_record(record), 4096), Reading(loops=[loop], **fields)).kernels
+        [found] = timed_work(at_size(read_record(record), 4096), LogReading(loops=[loop], **fields)).kernels
         return found
 
     return kernel
@@ -88,7 +88,7 @@ def test_a_time_is_read_in_its_ports_unit_or_from_a_rate(tmp_path):
     timer = Timer(pattern=r"took (\S+)", unit="ms", loops=[TIMED], ports=ports)
     assert [timer.reading(key).seconds(log) for key in ports] == pytest.approx([3.5e-3, 250e-6, 2])
     with pytest.raises(PortcastError, match="no match 3"):
-        Reading(pattern=r"took (\S+)", match=3).seconds(log)
+        LogReading(pattern=r"took (\S+)", match=3).seconds(log)
 
 
 def test_every_label_has_its_pinned_log_and_every_record_its_label():
@@ -120,7 +120,7 @@ def test_the_table_of_instructions_is_what_the_compiler_gives_for_amd():
     )
     if tools.returncode:
         pytest.skip("hipcc and clang-19 are not both installed")
-    script = APPLICATIONS.parents[1] / "scripts/count_instructions.py"
+    script = APPLICATIONS.parents[1] / "tools/count_instructions.py"
     counted = subprocess.check_output([sys.executable, script, "amd"], text=True)
     shipped = (APPLICATIONS.parent / "routines/instructions.yaml").read_text()
     assert counted.partition("amd:")[2] == shipped.partition("amd:")[2] != ""

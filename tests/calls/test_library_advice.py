@@ -7,9 +7,9 @@ import pytest
 from portcast.devices import load_devices
 from portcast.errors import InputError
 from portcast.forecast.gpu_calls import gpu_call
-from portcast.profile.format import write_profile
-from portcast.profile.routines import routines
-from portcast.profile.scaling import extrapolate
+from portcast.profiler.profile import write_profile
+from portcast.profiler.profile.routines import routines
+from portcast.profiler.profile.scaling import extrapolate
 
 
 @pytest.fixture(scope="module")

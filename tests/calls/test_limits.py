@@ -5,8 +5,8 @@ import pytest
 from portcast.devices import load_devices
 from portcast.forecast.gpu_calls import limits, replacement
 from portcast.forecast.routines import RoutineLaw
-from portcast.profile.format import Call, Shape
-from portcast.profile.routines import routines
+from portcast.profiler.profile import Call, Shape
+from portcast.profiler.profile.routines import routines
 
 DEVICES = load_devices(())
 OPTIONS = {"side": "L", "trans": "N", "jobz": "V", "jobu": "N", "jobvt": "N"}

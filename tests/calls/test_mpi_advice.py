@@ -3,9 +3,9 @@
 import pytest
 
 from portcast.errors import InputError
-from portcast.profile.format import write_profile
-from portcast.profile.ranks import on_one_gpu
-from portcast.profile.scaling import extrapolate
+from portcast.profiler.profile import write_profile
+from portcast.profiler.profile.ranks import on_one_gpu
+from portcast.profiler.profile.scaling import extrapolate
 
 
 @pytest.fixture(scope="module")

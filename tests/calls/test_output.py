@@ -2,9 +2,9 @@
 
 import pytest
 
-from portcast.advice.unseen import is_system, is_unseen
-from portcast.profile.format import Spent
-from portcast.profile.output_libraries import OUTPUT_CALL
+from portcast.advice.planning.unseen import is_system, is_unseen
+from portcast.profiler.profile import Spent
+from portcast.profiler.profile.output_libraries import OUTPUT_CALL
 
 
 @pytest.mark.parametrize(

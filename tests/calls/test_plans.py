@@ -2,7 +2,7 @@
 
 import pytest
 
-from portcast.profile.calls import refit
+from portcast.profiler.profile.calls import refit
 
 
 @pytest.fixture(scope="module")

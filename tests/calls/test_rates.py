@@ -8,8 +8,8 @@ import pytest
 
 from portcast.devices import load_devices
 from portcast.forecast.routines import RoutineLaw
-from portcast.profile.format import Call
-from portcast.profile.routines import routines
+from portcast.profiler.profile import Call
+from portcast.profiler.profile.routines import routines
 from portcast.store.suite_records import RoutineTiming
 from portcast.suite.catalogue import LAYER
 

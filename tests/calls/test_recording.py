@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from portcast.profile.routines import routines
 from portcast.profiler.calls.catalogue import recipes
+from portcast.profiler.profile.routines import routines
 
 M, N, K = 40, 30, 20  # as in every_routine.F90
 # The elements that one call reads and writes of each operand.

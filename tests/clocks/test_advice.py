@@ -5,7 +5,7 @@ import pytest
 from portcast.clocks.advice import advise
 from portcast.clocks.calibration import SHIPPED, read_calibration
 from portcast.clocks.counters import COLLECT
-from portcast.clocks.nvml import Setting
+from portcast.clocks.nvml import ClockSetting
 from portcast.clocks.settings import commands
 from portcast.clocks.text import advice_text
 from portcast.devices import load_devices
@@ -75,7 +75,7 @@ def test_advice_says_what_it_rests_on(details_page, saved, device, bases):
     ],
 )
 def test_the_command_suits_the_generation(device, several, options):
-    found = commands(DEVICES[device], Setting(1000, 700), several)
+    found = commands(DEVICES[device], ClockSetting(1000, 700), several)
     assert [word for word in found["command"].split() if word.startswith("--")] == options
     assert found["slurm"] == "--gpu-freq=1000,memory=700"
 

@@ -7,7 +7,7 @@ from portcast.clocks.model import ClockModel, at_base, make_cases
 from portcast.config import load_config
 from portcast.datasets import nv_dvfs, nv_dvfs_dcgm
 from portcast.devices import load_devices
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.stats.validation import PREDICTION_COLUMNS
 from portcast.studies.clocks import paper, protocol, tables
 from portcast.studies.clocks.data import all_sweeps, calibrate, family_folds
@@ -88,7 +88,7 @@ def test_one_swept_card_gives_a_section_and_joins_the_shipped_cards(
     monkeypatch.chdir(tmp_path)
     rows = roofline_sweeps()
     rows["watts"] *= watts
-    with Section("clocks_model", "clocks", "Clocks") as section:
+    with ReportSection("clocks_model", "clocks", "Clocks") as section:
         write_model(section, load_config({"quick": True}), rows)
     found = pd.read_csv("results/predictions/clocks.csv")
     assert list(found) == PREDICTION_COLUMNS

@@ -11,7 +11,7 @@ import pynvml
 import pytest
 
 from portcast.clocks.ncu import read_launches
-from portcast.clocks.nvml import Setting, choose_gpu, open_gpus
+from portcast.clocks.nvml import ClockSetting, choose_gpu, open_gpus
 from portcast.clocks.programs import Programs
 from portcast.clocks.records import KIND, stored_sweeps
 from portcast.clocks.settings import device_settings
@@ -237,7 +237,7 @@ def test_a_signal_during_the_restoring_does_not_cut_it_short(driver, monkeypatch
 
     monkeypatch.setattr(pynvml, "nvmlDeviceResetGpuLockedClocks", interrupted)
     with pytest.raises(PortcastError, match="SIGTERM"), open_gpus() as gpus, gpus[0].holding() as hold:
-        hold(Setting(900, 4000))
+        hold(ClockSetting(900, 4000))
     assert driver.locks() == (0, 0)
 
 
@@ -264,7 +264,7 @@ def test_the_command_reads_the_settings_and_names_slurm(driver, portcast):
 
 
 def readings(joules):
-    return [Reading(tick / 100, Setting(1, 1), value) for tick, value in enumerate(joules)]
+    return [Reading(tick / 100, ClockSetting(1, 1), value) for tick, value in enumerate(joules)]
 
 
 def test_power_is_taken_between_the_steps_of_the_counter():

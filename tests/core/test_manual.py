@@ -1,7 +1,7 @@
 import pytest
 
+from manual import faults
 from portcast.errors import PortcastError
-from portcast.report.manual import faults
 
 PAGE = "# Errors\n\n| V100 | 1.09 |\n| H100 | 1.15 |\n\nThe H100 is right on\n{} of the rows.\n"
 TEMPLATE = """| H100 | {{ row("errors", device="h100")["error factor"] | f(2) }} |

@@ -14,7 +14,7 @@ import pytest
 from portcast.errors import InputError
 from portcast.measure.kit_archive import KIT_OUTPUT, archive
 from portcast.outputs import claim_output, write_output
-from portcast.profile.output import PROFILE_OUTPUT
+from portcast.profiler.profile.output import PROFILE_OUTPUT
 from portcast.report.page_outputs import ADVICE_PAGE, FIT_PAGE
 
 RELEASED = Path(__file__).parents[1] / "released/689358b"

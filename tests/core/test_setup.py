@@ -1,4 +1,4 @@
-"""scripts/setup.sh, on systems made of stand-ins. Nothing is installed."""
+"""tools/setup.sh, on systems made of stand-ins. Nothing is installed."""
 
 import shutil
 import subprocess
@@ -19,7 +19,7 @@ def set_up(tmp_path):
         path.chmod(0o755)
 
     def run(manager, compilers="bin", *, lacking=(), version=13, wheels=True):
-        tool("scripts/setup.sh", (BUNDLE / "scripts/setup.sh").read_text())
+        tool("tools/setup.sh", (BUNDLE / "tools/setup.sh").read_text())
         for name in ("dirname", "cut", "sed", "xargs", "echo"):
             tool(f"bin/{name}", f'exec {shutil.which(name)} "$@"')
         for name in (manager, "cmake", "addr2line", "python3", "g++", "gfortran"):
@@ -33,9 +33,7 @@ def set_up(tmp_path):
             if path.rpartition("/")[2] in lacking:
                 (tmp_path / path).unlink()
         environment = {"PATH": f"{tmp_path}/{compilers}:{tmp_path}/bin"}
-        done = subprocess.run(
-            [tmp_path / "scripts/setup.sh"], env=environment, capture_output=True, text=True
-        )
+        done = subprocess.run([tmp_path / "tools/setup.sh"], env=environment, capture_output=True, text=True)
         return done.returncode, done.stdout + done.stderr
 
     return run

@@ -8,7 +8,7 @@ import yaml
 
 from portcast.config.measure import BUSY_LIMIT, NOISE_LIMIT
 from portcast.devices.backends import HIP
-from portcast.store.timings import read_timings
+from portcast.measure.timings import read_timings
 
 BENCHMARK = """/*---
 family: tests

@@ -8,11 +8,11 @@ import pytest
 
 from portcast.config import load_config
 from portcast.errors import InputError
+from portcast.measure.timings import read_timings
 from portcast.paths import BUNDLE
 from portcast.store.disturbance import MOST_NOISY_TAKES, judge_by_scatter
 from portcast.store.files import SHIPPED
 from portcast.store.suite_records import read_suite
-from portcast.store.timings import read_timings
 
 BUSY, NOISY = "other programs took the processors", "the samples scattered too widely"
 

@@ -4,8 +4,8 @@ import pytest
 
 from portcast.errors import InputError
 from portcast.measure.importing import import_records
+from portcast.measure.timings import read_timings
 from portcast.store.suite_records import read_suite
-from portcast.store.timings import read_timings
 
 TIMINGS = 12  # three sizes of triad and one of a generated kernel, on three devices
 

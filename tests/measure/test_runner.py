@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from portcast.advice.link import read_hardware
+from portcast.advice.transfers.link import read_hardware
 from portcast.paths import BUNDLE
 from portcast.store.suite_records import read_suite
 

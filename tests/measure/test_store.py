@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from portcast.errors import InputError
+from portcast.measure.timings import read_timings
 from portcast.store.files import Recorder, listing, read_records
 from portcast.store.perf import counts_per_repetition, parse_perf
-from portcast.store.timings import read_timings
 
 WRITER = """
 import sys

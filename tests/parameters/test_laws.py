@@ -12,7 +12,7 @@ from portcast.parameters.runs import Runs
 from portcast.parameters.scaling import scaling_laws
 from portcast.parameters.views import as_text
 from portcast.stats.validation import coverage, cross_validate, relative_errors
-from portcast.studies.parameters.series import stampede2_series
+from scaling_series import stampede2_series
 
 SCALES = [4.0, 8, 16, 32, 64]
 

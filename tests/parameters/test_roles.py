@@ -9,7 +9,7 @@ import pytest
 
 from portcast.errors import InputError
 from portcast.parameters.fit import fit_runs
-from portcast.parameters.reading.names import Hint, hint
+from portcast.parameters.reading.names import NameHint, hint
 from portcast.parameters.reading.sources import read_source
 from portcast.parameters.reading.tables import Told, runs_of
 from portcast.parameters.views import as_text
@@ -40,14 +40,20 @@ def grid(**values):
 @pytest.mark.parametrize(
     ("kind", "names"),
     [
-        (Hint.SETTING, "nprocs,NumThreads,#GPUs,max_threads,total_cores,time_steps,size_MB,ranks per node,N"),
-        (Hint.SETTING, "learning_rate,power_cap,Matrix Size,OMP_NUM_THREADS,MPI processes,bytes_size"),
-        (Hint.RESULT, "Time(s),wall_sec,GFLOP/s,TFLOPS,Speed-up,step_time,time_per_node,t_grid,MaxRSS,mean"),
         (
-            Hint.RESULT,
+            NameHint.SETTING,
+            "nprocs,NumThreads,#GPUs,max_threads,total_cores,time_steps,size_MB,ranks per node,N",
+        ),
+        (NameHint.SETTING, "learning_rate,power_cap,Matrix Size,OMP_NUM_THREADS,MPI processes,bytes_size"),
+        (
+            NameHint.RESULT,
+            "Time(s),wall_sec,GFLOP/s,TFLOPS,Speed-up,step_time,time_per_node,t_grid,MaxRSS,mean",
+        ),
+        (
+            NameHint.RESULT,
             "cells/s,items_per_second,Efficiency (%),solve[ms],peak_memory_mb,comm,threads_speedup",
         ),
-        (Hint.NONE, "x,alpha,iterations,Propagate,variant"),
+        (NameHint.NONE, "x,alpha,iterations,Propagate,variant"),
     ],
 )
 def test_names(kind, names):

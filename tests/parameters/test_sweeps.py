@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from portcast.config import load_config
 from portcast.config.expressions import fill
-from portcast.config.parameters import Range, Sweep
+from portcast.config.parameters import Sweep, ValueRange
 from portcast.errors import InputError, PortcastError
 from portcast.parameters.competition import Competition, Usage, busy_share
 from portcast.parameters.sweep import KIND, current_records, run_sweep, sample_settings, time_command
@@ -65,10 +65,10 @@ def test_a_faulty_sweep_stops_the_run_before_any_job(change, cause):
 
 def test_ranges_are_uniform_with_both_ends():
     shares = [(i + 0.5) / 1200 for i in range(1200)]
-    assert Counter(map(Range(min=2, max=9, step=3).at, shares)) == {2: 400, 5: 400, 8: 400}
-    assert Counter(map(Range(min=0.1, max=0.3, step=0.1).at, shares)) == {0.1: 400, 0.2: 400, 0.3: 400}
-    assert sum(Range(min=1, max=1023, log=True).at(share) < 32 for share in shares) == 600
-    assert Range(min=0, max=1.0).at(0.25) == 0.25
+    assert Counter(map(ValueRange(min=2, max=9, step=3).at, shares)) == {2: 400, 5: 400, 8: 400}
+    assert Counter(map(ValueRange(min=0.1, max=0.3, step=0.1).at, shares)) == {0.1: 400, 0.2: 400, 0.3: 400}
+    assert sum(ValueRange(min=1, max=1023, log=True).at(share) < 32 for share in shares) == 600
+    assert ValueRange(min=0, max=1.0).at(0.25) == 0.25
 
 
 def test_exponents_that_yaml_leaves_as_words_are_numbers():

@@ -71,7 +71,7 @@ def fortran(value, letter):
     """As E14.6 and D14.6 write it: 0.dddddd, with no letter before an exponent of three digits."""
     digits, exponent = f"{abs(value):.5e}".replace(".", "").split("e")
     power = int(exponent) + 1
-    return f"{'-' * (value < 0)}0.{digits}{letter * (abs(power) < 100)}{power:+03d}"
+    return f"{'-' if value < 0 else ''}0.{digits}{letter * (abs(power) < 100)}{power:+03d}"
 
 
 WRITERS = [

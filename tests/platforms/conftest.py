@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from portcast.studies.common.counts import COUNTS, RATIOS, with_features
-from portcast.studies.platforms.comparison import Comparison
+from portcast.studies.platforms.comparison import PlatformPair
 
 COUNTERS = ("misses", "misses_decoy", "branches", "branches_decoy", "vectors", "size_decoy", "idle", "spare")
 
@@ -35,7 +35,7 @@ def made_up():
             timings.append(rows.assign(platform=platform, seconds=1e-9 * work * cost))
         source, *targets = platforms
         pairs = tuple((source, target) for target in targets)
-        return Comparison("made-up", pd.concat(timings), COUNTERS, pairs, "operations", "made-up numbers")
+        return PlatformPair("made-up", pd.concat(timings), COUNTERS, pairs, "operations", "made-up numbers")
 
     return comparison
 

@@ -9,7 +9,7 @@ import pytest
 from portcast.config import load_config
 from portcast.config.platforms import PlatformsSettings
 from portcast.errors import InputError
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.studies.common.counts import FEATURES
 from portcast.studies.platforms.protocol import analyse
 from portcast.studies.platforms.section import write_section
@@ -43,7 +43,7 @@ def test_a_named_pair_gets_the_papers_experiment(phi_and_tesla, tmp_path, monkey
     assert comparison.counters == ("cache-misses_per_op", "branches_per_op")
 
     monkeypatch.chdir(tmp_path)
-    with Section("platforms", "platforms", "Platforms") as section:
+    with ReportSection("platforms", "platforms", "Platforms") as section:
         write_section(section, [analyse(comparison, 10, 0)], 0)
     assert list(pd.read_csv("results/tables/platforms_agreement.csv").drives_both) == ["cache-misses_per_op*"]
     predictions = pd.read_csv("results/predictions/platforms.csv")
@@ -89,7 +89,7 @@ def test_an_unmeasured_pair_says_what_is_missing(timings, settings, absent):
 def test_a_pair_with_too_little_data_still_writes_its_files(timings, tmp_path, monkeypatch):
     comparison, _ = store_comparison(timings(families=2, serial=linear, openmp=linear), PlatformsSettings())
     monkeypatch.chdir(tmp_path)
-    with Section("platforms", "platforms", "Platforms") as section:
+    with ReportSection("platforms", "platforms", "Platforms") as section:
         write_section(section, [analyse(comparison, 10, 0)], 0)
     left_out = json.loads((tmp_path / "results/sections/platforms.json").read_text())["left_out"]
     assert "suite, openmp: no pooled regression. It has 6 timings of 2 program families" in left_out[1]

@@ -410,7 +410,7 @@ class _Body:
         self.language, self.draw, self.is_owner, self.names = language, draw, is_owner, 0
         self.leaves = language.leaves + [f"{one}(n, X, Y)" for one in callees] * 2
         self.arrays = draw.sample(language.owned, draw.choice([2, 3])) if is_owner else ["a", "b"]
-        self.arrays += ["g@"] * (draw.random() < 0.3)
+        self.arrays += ["g@"] if draw.random() < 0.3 else []
 
     def fill(self, pattern, depth, in_loop):
         self.names += 1

@@ -14,7 +14,7 @@ from portcast.config import load_config
 from portcast.devices import find_device, load_devices
 from portcast.errors import InputError
 from portcast.port.check import checker, hosted, on_device
-from portcast.port.check.on_device import Forecast, Target, has_offload_compiler
+from portcast.port.check.on_device import DeviceTarget, PatchForecast, has_offload_compiler
 from portcast.port.check.records import add_timing, end_to_end_rows
 from portcast.port.check.trial import Trial
 from portcast.port.check.workspace import Compilers, Subject, Workspace
@@ -24,7 +24,9 @@ PORTED = Path(__file__).parent / "ported"
 Given = namedtuple("Given", "subject diff model")
 MODELS = ["openmp", "openacc"]
 DEVICES = load_devices(load_config({}).device_folders)
-TARGET = Target(find_device("h100", DEVICES), Forecast(speedup=8, low=4, high=16, startup_seconds=0.3))
+TARGET = DeviceTarget(
+    find_device("h100", DEVICES), PatchForecast(speedup=8, low=4, high=16, startup_seconds=0.3)
+)
 
 pytestmark = pytest.mark.usefixtures("gcc_device")
 needs_clang = pytest.mark.skipif(not hosted.find_clang(), reason=f"no Clang: {hosted.INSTALL_CLANG}")

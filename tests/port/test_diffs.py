@@ -28,7 +28,7 @@ def test_a_diff_from_git_is_read(tmp_path, name):
 @given(st.lists(st.sampled_from("kkkkkard"), max_size=40), st.integers(0, 3))
 def test_each_kept_line_maps_to_its_old_number(fates, context):
     old = [f"{number}\n" for number, fate in enumerate(fates) if fate != "a"]
-    new = [f"{number}{'+' * (fate != 'k')}\n" for number, fate in enumerate(fates) if fate != "d"]
+    new = [f"{number}{'+' if fate != 'k' else ''}\n" for number, fate in enumerate(fates) if fate != "d"]
     diff = "".join(difflib.unified_diff(old, new, "a/f", "b/f", n=context)).encode()
     following = len(old) + 1
     for number, line in reversed(list(enumerate(new, 1))):

@@ -8,17 +8,17 @@ import shutil
 import pytest
 import yaml
 
+from mutants import mutants
 from portcast.advice.advisor import Advisor
 from portcast.config import load_config
 from portcast.port.check import hosted
 from portcast.port.check.checker import check, checking
-from portcast.port.check.mutants import mutants
 from portcast.port.check.options import split_runs
 from portcast.port.check.workspace import Subject
 from portcast.port.porter import Porter
 from portcast.port.steering import Wishes
-from portcast.profile.format import read_profile, write_profile
 from portcast.profiler.passes import built
+from portcast.profiler.profile import read_profile, write_profile
 from portcast.studies.advice.plan import EXAMPLES
 
 ENTRIES = yaml.safe_load((EXAMPLES / "programs.yaml").read_bytes())

@@ -16,7 +16,7 @@ from portcast.port.check import as_written, options
 from portcast.port.check.checker import checking
 from portcast.port.check.flang import find_flang
 from portcast.port.check.hosted import find_clang
-from portcast.port.check.on_device import Target, is_installed
+from portcast.port.check.on_device import DeviceTarget, is_installed
 from portcast.port.check.result import DeviceCode
 from portcast.port.check.workspace import Subject
 from portcast.port.flags import flags
@@ -135,7 +135,9 @@ def test_each_loop_gets_the_registers_of_its_kernel(case, name):
     porter = porter_of(folder, profile, compiler=name)
     port, diff = porter.port()
     with checking(Subject(folder, build, [["./app", "9"]])) as checker:
-        result = checker.check(diff, "openmp", Target(H100, compiler=next(iter(port.flags))), ["device"])
+        result = checker.check(
+            diff, "openmp", DeviceTarget(H100, compiler=next(iter(port.flags))), ["device"]
+        )
     assert sorted(line for (_, line), _ in porter.loops_of(result.kernels)) == [19, 23, 30, 32, 39]
     assert all(16 < one.registers < 255 for one in porter.as_compiled(port, result.kernels).ported)
     assert not any(one.allocates or one.is_generic for one in result.kernels)
@@ -165,7 +167,7 @@ def test_a_kernel_that_packs_a_row_is_seen_to_allocate(tmp_path):
         difflib.unified_diff(old.splitlines(True), new.splitlines(True), "a/rows.f90", "b/rows.f90")
     )
     with checking(Subject(tmp_path, "gfortran -O2 rows.f90 -o app", [["./app"]])) as checker:
-        result = checker.check(diff.encode(), "openmp", Target(H100), ["device"])
+        result = checker.check(diff.encode(), "openmp", DeviceTarget(H100), ["device"])
     assert [one.allocates for one in result.kernels] == [True]
     assert "Memory is allocated in 1 kernel" in result.steps[0].text
 
@@ -296,7 +298,7 @@ def test_nvidia_gets_loop_unless_it_has_a_call_or_an_atomic(case, name, wanted, 
     folder, build, profile = case(name)
     _, diff = ported(folder, profile, compiler="nvidia")
     assert re.search(wanted, added(diff)) and added(diff).count("distribute parallel") == 3, added(diff)
-    steps = ["host", "gcc", "races", *[step] * bool(find_clang() if step == "clang" else find_flang())]
+    steps = ["host", "gcc", "races", *([step] if (find_clang() if step == "clang" else find_flang()) else [])]
     assert_right(folder, build, diff, [["37"]], steps=steps)
     racing = diff.replace(b"reduction(+: total)", b"")
     assert outcomes(folder, build, "races", racing)[0] == ["failed"]

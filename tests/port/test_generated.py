@@ -5,14 +5,14 @@ import os
 
 import pytest
 
+from oracle.check import FLAGS, LANGUAGES, write_program
+from oracle.generator import generate
 from portcast.port.check import hosted
 from portcast.port.check.checker import check
 from portcast.port.check.workspace import Subject
 from portcast.port.writer import Surveyed, write_loops
-from portcast.profile.format import PORTABLE
-from portcast.profiler.oracle.check import FLAGS, LANGUAGES, write_program
-from portcast.profiler.oracle.generator import generate
 from portcast.profiler.passes import built
+from portcast.profiler.profile import PORTABLE
 
 LOOPS = 36
 BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search

@@ -8,7 +8,7 @@ import pytest
 from patches import assert_right, profiled
 
 from portcast.port.writer import Surveyed, write_loops
-from portcast.profile.format import PORTABLE
+from portcast.profiler.profile import PORTABLE
 
 LOOPS = 60
 BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search

@@ -10,8 +10,8 @@ from portcast.port.check import hosted
 from portcast.port.check.checker import check
 from portcast.port.check.workspace import Subject
 from portcast.port.writer import Surveyed, write_loops
-from portcast.profile.format import PORTABLE
 from portcast.profiler.passes import built
+from portcast.profiler.profile import PORTABLE
 
 CASES = 12
 BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search

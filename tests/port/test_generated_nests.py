@@ -6,13 +6,13 @@ import re
 
 import pytest
 
-from portcast.forecast.mappings import Mapping
+from portcast.forecast.mappings import ThreadMapping
 from portcast.port.check import hosted
 from portcast.port.check.checker import check
 from portcast.port.check.workspace import Subject
 from portcast.port.writer import Surveyed, Writer
-from portcast.profile.tree import NestTree
 from portcast.profiler.passes import built
+from portcast.profiler.profile.tree import NestTree
 
 NESTS = 40
 BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search
@@ -130,16 +130,16 @@ def program(request, tmp_path_factory):
 
 def every_mapping(tree, top):
     inner = tuple((one.id,) for one in tree.children[top.id])
-    yield Mapping(top.id, "teams", (top.id,), inner)
+    yield ThreadMapping(top.id, "teams", (top.id,), inner)
     if len(inner) > 1:
-        yield from [Mapping(top.id, "split", (top.id,), inner)] * 3
-        yield Mapping(top.id, "teams", (top.id,), inner[1:])
+        yield from [ThreadMapping(top.id, "split", (top.id,), inner)] * 3
+        yield ThreadMapping(top.id, "teams", (top.id,), inner[1:])
     else:
         yield from [
-            Mapping(top.id, "collapse", (top.id, *inner[0])),
-            Mapping(top.id, "interchange", inner[0]),
+            ThreadMapping(top.id, "collapse", (top.id, *inner[0])),
+            ThreadMapping(top.id, "interchange", inner[0]),
         ] * 2
-        yield Mapping(top.id, "interchange", (*inner[0], top.id))
+        yield ThreadMapping(top.id, "interchange", (*inner[0], top.id))
 
 
 @pytest.mark.parametrize("model", ["openmp", "openacc"])

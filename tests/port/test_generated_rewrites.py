@@ -9,7 +9,7 @@ from patches import assert_right, profiled
 
 from portcast.port.edits import pools
 from portcast.port.writer import Surveyed, write_loops
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile.tree import NestTree
 
 BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search
 MIXED = 24

@@ -14,7 +14,7 @@ from patches import added, advisor, assert_right, ported, profiled
 from portcast.port.check.checker import checking
 from portcast.port.check.hosted import find_clang
 from portcast.port.check.libraries import installed
-from portcast.port.check.on_device import Target, has_offload_compiler
+from portcast.port.check.on_device import DeviceTarget, has_offload_compiler
 from portcast.port.check.workspace import Subject
 from portcast.port.libraries.algebra_code import device_calls
 from portcast.port.libraries.interfaces import algebra, transforms
@@ -269,7 +269,7 @@ def test_the_reported_flags_build_it_and_an_error_of_the_library_stops_it(tmp_pa
     headers, files = real_libraries(added(diff))
     if not has_offload_compiler("gfortran", "nvptx-none") or shutil.which("nvidia-smi"):
         pytest.skip("it needs gcc-12-offload-nvptx, and a machine without a GPU")
-    target = Target(advisor().devices["h100"], compiler="GCC")
+    target = DeviceTarget(advisor().devices["h100"], compiler="GCC")
     step = check(tmp_path, BUILDS["solver.f90"], diff, ["device"], target=target).steps[0]
     assert step.status == "passed" and "libcusolver.so" in step.text, step.text
 

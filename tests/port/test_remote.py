@@ -20,7 +20,7 @@ from portcast.port.check.on_device import has_offload_compiler
 from portcast.port.check.workspace import NATIVE, Subject
 from portcast.port.remote import archives, records
 from portcast.port.remote.importing import Allowances, Results
-from portcast.port.remote.job import Forecast
+from portcast.port.remote.job import PackedForecast
 from portcast.port.remote.kit import Request, packing
 from portcast.port.remote.rounding import carried_over
 from portcast.running import native
@@ -142,7 +142,7 @@ def test_the_checks_device_shows_a_missing_copy_and_is_no_gpu(clause, is_right):
 
 
 def test_a_timing_is_stored_once_beside_its_forecast_and_under_the_gpu_that_ran():
-    pack(diff(), forecast=Forecast(speedup=8, low=4, high=16, startup_seconds=0.3).model_copy)
+    pack(diff(), forecast=PackedForecast(speedup=8, low=4, high=16, startup_seconds=0.3).model_copy)
     run(["NVIDIA H200", H100], PRETEND="1")
     assert "Forecast: " in imported().text and "already" in imported().text
     [record] = stored()

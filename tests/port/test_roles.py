@@ -12,12 +12,12 @@ from patches import added, advisor, assert_right, ported, profiled
 from test_writer import shaped
 
 from portcast.port.check.checker import checking
-from portcast.port.check.on_device import Target
+from portcast.port.check.on_device import DeviceTarget
 from portcast.port.check.workspace import NATIVE, Subject
 from portcast.port.edits import pools
 from portcast.port.observed import where
 from portcast.port.writer import Surveyed, Writer, write_loops
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile.tree import NestTree
 from portcast.running.scratch import scratch_for
 
 CASES = Path(__file__).parent / "cases"
@@ -151,7 +151,9 @@ def test_the_advised_loop_is_ported(tmp_path, name, adds, note):
     assert port.share_of_advised > 0.9 and adds in added(diff), port.left
     assert note in " ".join(port.notes)
     with checking(Subject(tmp_path, build_of(path), [["./app"]])) as checker:
-        result = checker.check(diff, "openmp", Target(advisor().devices["h100"]), only=("gcc", "device"))
+        result = checker.check(
+            diff, "openmp", DeviceTarget(advisor().devices["h100"]), only=("gcc", "device")
+        )
     assert result.steps[0].status == "passed" and result.verdict != "failed", result.text()
 
 

@@ -11,7 +11,7 @@ from patches import added, assert_right, ported, profiled
 from portcast.forecast.mappings import plain
 from portcast.port.observed import where
 from portcast.port.writer import Surveyed, Writer
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile.tree import NestTree
 
 PROGRAMS = Path(__file__).parent / "syntax"
 BUILDS = {

@@ -99,7 +99,7 @@ def named(*kinds):
 @named("wrong_patches", "refused", "real_codes")
 def test_the_patch_is_right_also_where_the_profile_has_not_been(path, tmp_path):
     build, runs, profile = case(path, tmp_path)
-    for model in ["openmp", *["openacc"] * (path.stem in ALSO_IN_OPENACC)]:
+    for model in ["openmp", *(["openacc"] if path.stem in ALSO_IN_OPENACC else [])]:
         port, diff = ported(tmp_path, profile, model=model)
         if path.stem in STAYS:
             assert (diff, STAYS[path.stem] in port.left[0].reason) == (b"", True), port.left

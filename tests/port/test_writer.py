@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 
 from portcast.errors import InputError
-from portcast.forecast.mappings import Mapping, plain
+from portcast.forecast.mappings import ThreadMapping, plain
 from portcast.port.check import hosted
 from portcast.port.check.checker import check
 from portcast.port.check.workspace import Subject, Workspace
 from portcast.port.observed import where
 from portcast.port.writer import Surveyed, Writer, write_loops
-from portcast.profile.tree import NestTree
 from portcast.profiler.passes import built
+from portcast.profiler.profile.tree import NestTree
 
 PROGRAMS = Path(__file__).parent / "programs"
 BUILDS = {
@@ -65,8 +65,12 @@ def shaped(tree, nest, form):
     """A mapping of this form, whether or not the advice would offer it."""
     inner = tuple((one.id,) for one in tree.children[nest.id])
     if form in ("split", "teams"):
-        return Mapping(nest.id, form, (nest.id,), inner)
-    return Mapping(nest.id, form, (nest.id,) * (form == "collapse") + inner[0]) if form else plain(tree, nest)
+        return ThreadMapping(nest.id, form, (nest.id,), inner)
+    return (
+        ThreadMapping(nest.id, form, ((nest.id,) if form == "collapse" else ()) + inner[0])
+        if form
+        else plain(tree, nest)
+    )
 
 
 def as_at_full_size(copy):

@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from portcast.errors import InputError, PortcastError
-from portcast.profile.format import FORMAT, read_profile
-from portcast.profiler.gcc.toolchain import Compiler
+from portcast.profiler.gcc.toolchain import Gcc
+from portcast.profiler.profile import FORMAT, read_profile
 
 BUILD = "gcc app.c -o app"
 FOREVER = "int main(void) { for (volatile int i = 0;; i++) {} }"
@@ -52,13 +52,13 @@ def test_missing_plugin_headers_name_the_package(tmp_path, monkeypatch):
     driver.chmod(0o755)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     with pytest.raises(PortcastError, match="gcc-13-plugin-dev"):
-        Compiler(str(tmp_path), str(driver)).tools(print)
+        Gcc(str(tmp_path), str(driver)).tools(print)
 
 
 def test_the_profilers_own_sources_compile_without_warnings():
     driver = shutil.which("gcc")
     proper = subprocess.check_output([driver, "-print-prog-name=cc1"], text=True).strip()
-    libraries = Compiler(os.path.realpath(proper.rpartition("/")[0]), driver).tools(print)
+    libraries = Gcc(os.path.realpath(proper.rpartition("/")[0]), driver).tools(print)
     assert [library.with_name("log").read_text() for library in libraries] == ["", "", ""]
 
 

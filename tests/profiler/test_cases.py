@@ -35,7 +35,7 @@ def test_each_case_gets_its_right_answer(case, name):
             assert [one.name for one in loop.clauses.induction] == [variable]
             assert f"`{variable}`" in loop.evidence
         else:
-            assert loop.verdict in verdicts + ["unknown"] * ("serial" in verdicts), loop.evidence
+            assert loop.verdict in verdicts + (["unknown"] if "serial" in verdicts else []), loop.evidence
         assert bool(loop.host_only) == (name == "allocating_loop.c" or (name, number) == REALLOCATES)
 
 

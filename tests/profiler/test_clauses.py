@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from portcast.profile.format import Clauses
 from portcast.profiler.passes import built
+from portcast.profiler.profile import Clauses
 
 BUILDS = {
     "clauses.c": "gcc -O2 clauses.c -o app -lm",
@@ -21,7 +21,7 @@ def described(loop):
     entries = set() if loop.clauses.complete else {("incomplete", "")}
     for role in ROLES:
         for one in getattr(loop.clauses, role):
-            details = f":{one.operator}" * bool(one.operator) + f"+{one.step}" * bool(one.step)
+            details = (f":{one.operator}" if one.operator else "") + (f"+{one.step}" if one.step else "")
             entries.add((role, one.name + details + "?" * one.conditional))
     for section in loop.sections:
         text = section.name + "".join(f"[{low}:{high}]" for low, high in section.bounds)

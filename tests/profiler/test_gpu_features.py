@@ -4,9 +4,9 @@ import pytest
 
 from portcast.forecast.lowering import lower
 from portcast.forecast.mappings import plain
-from portcast.profile.scaling import extrapolate
-from portcast.profile.tree import NestTree
 from portcast.profiler.passes import built
+from portcast.profiler.profile.scaling import extrapolate
+from portcast.profiler.profile.tree import NestTree
 
 HELD = "".join(f"double v{k} = a[i + {k}]; " for k in range(20))
 SCALED = "".join(f"b[i] += v{k} / sum; " for k in range(20))

@@ -4,13 +4,11 @@ import itertools
 
 import pytest
 
-from portcast.errors import PortcastError
-from portcast.profile import format
-from portcast.profiler.oracle import check
-from portcast.profiler.oracle.check import outcome_of
-from portcast.profiler.oracle.execution import run_in_order
-from portcast.profiler.oracle.generator import MOTIFS, generate
-from portcast.profiler.oracle.loops import (
+from oracle import check
+from oracle.check import outcome_of
+from oracle.execution import run_in_order
+from oracle.generator import MOTIFS, generate
+from oracle.loops import (
     Assign,
     Call,
     Case,
@@ -23,6 +21,8 @@ from portcast.profiler.oracle.loops import (
     operation,
     variables_in,
 )
+from portcast.errors import PortcastError
+from portcast.profiler import profile as profiles
 
 
 def variable(name, kind="real", length=0, live=True):
@@ -49,18 +49,19 @@ def case_of(*body):
     return Case(0, i.variable, 12, False, body, variables_in((i, *body, a, out, w, top)))
 
 
-WHOLE = [format.Section(name=array.name, read=True, written=True) for array in (a, out, w, top)]
+WHOLE = [profiles.Section(name=array.name, read=True, written=True) for array in (a, out, w, top)]
 
 
 def said(sections=WHOLE, complete=True, **roles):
     """A loop of a profile. Each role is a list of (name, fields)."""
     listed = {
-        role: [format.Variable(name=name, **more) for name, more in ones] for role, ones in roles.items()
+        role: [profiles.ClauseVariable(name=name, **more) for name, more in ones]
+        for role, ones in roles.items()
     }
     counts = dict.fromkeys(
         ["line", "time_share", "invocations", "iterations", "flops", "bytes_in", "bytes_out"], 0
     )
-    clauses = format.Clauses(counter="i", complete=complete, **listed)
+    clauses = profiles.Clauses(counter="i", complete=complete, **listed)
     return format.Loop(
         file="",
         function="",
@@ -165,7 +166,7 @@ def test_incomplete_clauses_excuse_a_missing_name_and_no_dependence():
     ],
 )
 def test_a_section_must_hold_what_is_written(fields, right):
-    section = format.Section(**{"name": "out", "written": True} | fields)
+    section = profiles.Section(**{"name": "out", "written": True} | fields)
     outcome = outcome_of(case_of(Assign(out_i, a_i)), said([section, WHOLE[0]]))
     assert (outcome.independent, not outcome.fault) == (True, right)
 
@@ -181,7 +182,7 @@ def test_the_generator_is_seeded_and_makes_every_kind_both_ways():
 @pytest.mark.parametrize("language", check.LANGUAGES)
 def test_a_compiled_program_that_differs_from_the_oracles_run_fails(language, monkeypatch, needs):
     needs("gfortran")
-    monkeypatch.setattr("portcast.profiler.oracle.execution.Run.checksum", 1.5)
+    monkeypatch.setattr("oracle.execution.Run.checksum", 1.5)
     with pytest.raises(PortcastError, match="gave"):
         check.check_loops([0], language, warm=False)
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from portcast.config.advice import Program
+from portcast.config.advice import OwnProgram
 from portcast.errors import InputError, PortcastError
 from portcast.profiler.passes import built
 
@@ -103,7 +103,7 @@ def test_a_configured_program_takes_an_exit_status(programs, tmp_path, snakemake
     (tmp_path / "tree").mkdir()
     shutil.copy(programs / "habits.c", tmp_path / "tree")
     build = "gcc -O2 habits.c -o app -pthread"
-    program = Program(folder=tmp_path / "tree", build=build, run="./app status", exit_status=3)
+    program = OwnProgram(folder=tmp_path / "tree", build=build, run="./app status", exit_status=3)
     (tmp_path / "mine.yaml").write_text(json.dumps({"programs": {"mine": program.model_dump(mode="json")}}))
     result = snakemake(tmp_path, "results/advice/profiles/mine", "--configfile", tmp_path / "mine.yaml")
     assert result.returncode == 0, result.stderr

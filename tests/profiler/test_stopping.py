@@ -16,8 +16,8 @@ from portcast.config import Config
 from portcast.errors import InputError, PortcastError
 from portcast.port.check.result import Check, Step
 from portcast.port.check.workspace import Subject
-from portcast.profile.format import Profile
 from portcast.profiler.passes import built
+from portcast.profiler.profile import Profile
 from portcast.profiler.stopping.cut import StopAfter
 from portcast.running.comparing.result import Tolerance
 

@@ -6,8 +6,8 @@ from portcast.devices import load_devices
 from portcast.forecast import Kernel, Traffic
 from portcast.forecast.calibration import LAWS
 from portcast.forecast.laws.form import estimate, stack, unfitted
-from portcast.profile.format import Access, Array, ArrayUse, Nest, Operations, Profile, Stride
-from portcast.studies.common.work import Work
+from portcast.profiler.profile import Access, Array, ArrayUse, Nest, Operations, Profile, Stride
+from portcast.studies.common.work import Repetition
 from portcast.studies.speedup.rows import on_device
 
 
@@ -113,7 +113,7 @@ def invented_rows(devices, stream):
         fit.coefficients |= changed
         for reads in range(1, 7):
             for n in (1 << 8, 1 << 12, 1 << 22, 1 << 25):
-                work = Work(
+                work = Repetition(
                     (stream(n, reads), stream(n, 1, launches=reads - 1)), (0.5, 0.5), 8 * n * (reads + 1)
                 )
                 kernels = on_device(work, devices[device])

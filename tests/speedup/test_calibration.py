@@ -21,7 +21,12 @@ def test_the_shipped_calibration_is_not_stale():
 def test_the_hash_covers_all_code_between_a_profile_and_the_fit():
     covered = {str(path.relative_to(PACKAGE)) for path in fingerprint.fitting_code()}
     assert covered >= {
-        *("profile/scaling.py", "stats/growth.py", "studies/speedup/rows.py", "studies/common/work.py"),
+        *(
+            "profiler/profile/scaling.py",
+            "stats/growth.py",
+            "studies/speedup/rows.py",
+            "studies/common/work.py",
+        ),
         *(
             "forecast/predict.py",
             "forecast/lowering.py",

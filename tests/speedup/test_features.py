@@ -5,11 +5,11 @@ import pytest
 
 from portcast.forecast.lowering import lower
 from portcast.forecast.mappings import plain
-from portcast.profile.format import ArrayUse, Reduction
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile import ArrayUse, Reduction
+from portcast.profiler.profile.tree import NestTree
 from portcast.studies.speedup.profiling import profile_benchmark
-from portcast.studies.speedup.registers import compiled_registers, counted_registers
 from portcast.suite.catalogue import BENCHMARKS, LAYER, load_benchmarks
+from registers import compiled_registers, counted_registers
 
 
 def plain_kernel(tree, nest_id):

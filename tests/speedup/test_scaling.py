@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from portcast.errors import InputError
-from portcast.profile.scaling import extrapolate
+from portcast.profiler.profile.scaling import extrapolate
 from portcast.stats.growth import fit_growth
 
 

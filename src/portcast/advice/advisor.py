@@ -7,40 +7,41 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
-from portcast.advice import loops, obstacles, production
-from portcast.advice.all_cores import (
+from portcast.advice.findings import loops, obstacles
+from portcast.advice.findings.hints import find_hints
+from portcast.advice.findings.mpi import mpi_advice, mpi_notes
+from portcast.advice.findings.recommendation import VERDICTS, against, reason, recommend
+from portcast.advice.findings.remainder import remainder, unseen_on_host
+from portcast.advice.findings.target import assess
+from portcast.advice.planning.costs import Costs
+from portcast.advice.planning.interval import widened
+from portcast.advice.planning.lineup import USUAL_GPU, default_devices, devices_here
+from portcast.advice.planning.program import Plan, Program, split_place
+from portcast.advice.planning.regions import choose, within_memory
+from portcast.advice.planning.unseen import library_name
+from portcast.advice.production import outlook
+from portcast.advice.production.all_cores import (
     HOST,
     SMALL_MACHINE_CORES,
     TYPICAL_NODE,
     find_node,
 )
-from portcast.advice.call_text import rests_on_timings
-from portcast.advice.costs import Costs
-from portcast.advice.growth import at_size, read_anchor, speedup_doubt
-from portcast.advice.hints import find_hints
-from portcast.advice.interval import widened
-from portcast.advice.lineup import USUAL_GPU, default_devices, devices_here
-from portcast.advice.link import link_of, read_hardware
-from portcast.advice.main_work import MainWork, main_work
-from portcast.advice.mpi import mpi_advice, mpi_notes
-from portcast.advice.program import Plan, Program, split_place
-from portcast.advice.recommendation import VERDICTS, against, reason, recommend
-from portcast.advice.regions import choose, within_memory
-from portcast.advice.remainder import remainder, unseen_on_host
+from portcast.advice.production.growth import at_size, read_anchor, speedup_doubt
+from portcast.advice.production.main_work import MainWork, main_work
+from portcast.advice.production.scene import Scene
+from portcast.advice.production.sizes import Ladder
+from portcast.advice.production.stopped import refuse_misfits
 from portcast.advice.result import Advice, DeviceAdvice, DeviceForecast, Extrapolation, Place, Production
-from portcast.advice.scene import Scene
-from portcast.advice.sizes import Ladder
-from portcast.advice.stopped import refuse_misfits
-from portcast.advice.target import assess
-from portcast.advice.unseen import library_name
+from portcast.advice.text.calls import rests_on_timings
+from portcast.advice.transfers.link import link_of, read_hardware
 from portcast.config import Config
 from portcast.devices import Device, find_device
 from portcast.errors import InputError
 from portcast.forecast import read_calibration, shipped_calibration
 from portcast.forecast.calibration import law_kind
-from portcast.profile.format import Profile
-from portcast.profile.garbage import collect_rarely
-from portcast.profile.ranks import MOST_RANKS_PER_GPU, on_one_gpu
+from portcast.profiler.profile import Profile
+from portcast.profiler.profile.garbage import collect_rarely
+from portcast.profiler.profile.ranks import MOST_RANKS_PER_GPU, on_one_gpu
 
 NOTABLE_SHARE = 0.1
 
@@ -185,7 +186,7 @@ class Advisor:
     def _rival(self, name: str, profile: Profile) -> Device | None:
         if self._is_rival_named:
             return self.node
-        return production.fitting_rival(self.devices[name], name in self._here, profile.cores, self._known)
+        return outlook.fitting_rival(self.devices[name], name in self._here, profile.cores, self._known)
 
     def _rank(self, name: str, advice: DeviceAdvice) -> tuple[float, ...]:
         """After the leader comes the surest to do well. If none does, a strong card explains why."""
@@ -217,11 +218,11 @@ class Advisor:
             if doubt := obstacles.in_doubt(costs, plan, hopeful):
                 port.cannot_judge = doubt
             else:
-                edit = production.after_edit(scene, costs_of, rival, port, margin)
+                edit = outlook.after_edit(scene, costs_of, rival, port, margin)
             is_real_size = question.size is not None or question.anchor is not None
             if not (port.cannot_judge or edit or is_real_size):
-                larger = production.larger_input(scene, costs_of, rival, port, plan, margin, in_full)
-        small = larger is not None and production.is_too_small(port)
+                larger = outlook.larger_input(scene, costs_of, rival, port, plan, margin, in_full)
+        small = larger is not None and outlook.is_too_small(port)
         if port.cannot_judge or small or edit:
             port.recommendation = "uncertain"
         baseline = scene.baseline(rival)
@@ -238,11 +239,9 @@ class Advisor:
             too_small=small,
             larger_input=larger,
             after_edit=edit,
-            speedup_any_device=production.with_instant_kernels(costs, plan),
-            speedup_tuned=production.when_tuned(costs, plan),
-            cost=production.running_cost(
-                costs.device, rival, baseline, port.speedup, bool(main), self.settings
-            ),
+            speedup_any_device=outlook.with_instant_kernels(costs, plan),
+            speedup_tuned=outlook.when_tuned(costs, plan),
+            cost=outlook.running_cost(costs.device, rival, baseline, port.speedup, bool(main), self.settings),
         )
         return DeviceAdvice(**dict(port), production=figures)
 

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from portcast.forecast.kernel import Form
-from portcast.profile.format import Profile, Verdict
+from portcast.forecast.kernel import MappingKind
+from portcast.profiler.profile import Profile, Verdict
 
 Recommendation = Literal["port", "uncertain", "do not port"]
 
@@ -22,7 +22,7 @@ class Place(BaseModel):
 class MappingAdvice(BaseModel):
     """How a loop's iterations become threads."""
 
-    form: Form
+    form: MappingKind
     grid: list[Place]  # loops shared over threads, or over teams; neighbours differ in the last
     inner: list[list[Place]]  # loops that a team's lanes share out, or that get a launch each
     change: str  # what it takes in the source
@@ -202,14 +202,14 @@ class LargerInput(Place):
     high_baseline: float
 
 
-class Edit(Place):
+class SuggestedEdit(Place):
     """A small change to the loop at this place."""
 
     kind: Literal["message", "temporaries"]
     where: str  # the message, or the first allocation
 
 
-class AfterEdit(Edit):
+class AfterEdit(SuggestedEdit):
     speedup: float  # over one core
     speedup_baseline: float
     low_baseline: float

@@ -12,7 +12,7 @@ import typer
 from portcast.cli.profile import (
     ExitStatus,
     Instrument,
-    Source,
+    SourceOption,
     StopSeconds,
     StopSteps,
     Timeout,
@@ -91,7 +91,7 @@ def command(
     sarif: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write each loop's verdict for editors and CI.")
     ] = None,
-    source: Source = Path(),
+    source: SourceOption = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
     stop_after: StopSeconds = None,
@@ -101,12 +101,12 @@ def command(
 ) -> None:
     """Say whether a port pays: which loops, on which device, and how much faster the whole run will be."""
     from portcast.advice.advisor import Advisor, Question
-    from portcast.advice.sarif import SARIF_OUTPUT
-    from portcast.advice.sarif import sarif as sarif_log
-    from portcast.advice.screen import screen
-    from portcast.advice.stopped import refuse_for_a_part
+    from portcast.advice.production.stopped import refuse_for_a_part
+    from portcast.advice.text.sarif import SARIF_OUTPUT
+    from portcast.advice.text.sarif import sarif as sarif_log
+    from portcast.advice.text.screen import screen
     from portcast.outputs import claim_output, write_output
-    from portcast.profile.format import read_profile
+    from portcast.profiler.profile import read_profile
     from portcast.report.page_outputs import ADVICE_PAGE
     from portcast.report.plain_text import output_width
 
@@ -143,7 +143,7 @@ def command(
     else:
         print(screen(advice, bool(names), output_width(), sys.stdout.isatty() and not os.getenv("NO_COLOR")))
     if html:
-        from portcast.advice.page import page
+        from portcast.advice.text.page import page
 
         write_output(html, page(advice, advisor.devices), ADVICE_PAGE)
     if sarif:

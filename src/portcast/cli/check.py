@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from portcast.cli.advise import program_settings
-from portcast.cli.profile import ExitStatus, Source, Timeout, refuse_unless_positive
+from portcast.cli.profile import ExitStatus, SourceOption, Timeout, refuse_unless_positive
 from portcast.cli.settings import ConfigOption
 from portcast.errors import PortcastError, say
 
@@ -88,7 +88,7 @@ def command(
     absolute_tolerance: AbsoluteTolerance = None,
     ignore: Ignore = None,
     as_json: AsJson = False,
-    source: Source = Path(),
+    source: SourceOption = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
     configfile: ConfigOption = None,
@@ -98,7 +98,7 @@ def command(
     from portcast.devices.presence import first_gpu_here
     from portcast.port.check import options
     from portcast.port.check.checker import checking
-    from portcast.port.check.on_device import Target
+    from portcast.port.check.on_device import DeviceTarget
     from portcast.port.check.workspace import Subject
     from portcast.port.flags import COMPILERS
 
@@ -123,7 +123,7 @@ def command(
     if device is None:
         device = first_gpu_here(known.values()) or DEFAULT_DEVICE
     written_for = compiler.value if compiler else options.compiler_of(content)
-    target = Target(find_device(device, known), compiler=written_for and COMPILERS[written_for])
+    target = DeviceTarget(find_device(device, known), compiler=written_for and COMPILERS[written_for])
     with checking(subject, limits, say) as checker:
         result = checker.check(content, directives, target)
     print(result.model_dump_json(indent=1) if as_json else result.text())

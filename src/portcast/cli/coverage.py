@@ -1,6 +1,6 @@
 """Whether the short runs that checked a patch reach all that it ports from a long one."""
 
-from portcast.advice.units import listed
+from portcast.advice.text.units import listed
 from portcast.errors import say
 from portcast.port.check.result import Step
 from portcast.port.check.workspace import Subject

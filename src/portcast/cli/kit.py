@@ -15,7 +15,7 @@ from portcast.cli.check import (
     ModelName,
     RelativeTolerance,
 )
-from portcast.cli.profile import ExitStatus, Source, Timeout, refuse_unless_positive
+from portcast.cli.profile import ExitStatus, SourceOption, Timeout, refuse_unless_positive
 from portcast.cli.settings import ConfigOption, read_settings
 from portcast.errors import InputError, say
 
@@ -75,7 +75,7 @@ def command(
     tolerance: RelativeTolerance = None,
     absolute_tolerance: AbsoluteTolerance = None,
     ignore: Ignore = None,
-    source: Source = Path(),
+    source: SourceOption = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
     configfile: ConfigOption = None,

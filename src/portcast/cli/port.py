@@ -20,7 +20,7 @@ from portcast.cli.check import (
 from portcast.cli.profile import (
     ExitStatus,
     Instrument,
-    Source,
+    SourceOption,
     StopSeconds,
     StopSteps,
     Timeout,
@@ -114,7 +114,7 @@ def command(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the page of advice, with the patch in it.")
     ] = None,
-    source: Source = Path(),
+    source: SourceOption = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
     stop_after: StopSeconds = None,
@@ -124,7 +124,7 @@ def command(
 ) -> None:
     """Write the advised port as a patch of OpenMP or OpenACC directives. The source is not changed."""
     from portcast.advice.advisor import Advisor, Question
-    from portcast.advice.page import page
+    from portcast.advice.text.page import page
     from portcast.cli.coverage import doubt_unreached
     from portcast.outputs import claim_output, write_output
     from portcast.port import patch_file
@@ -135,7 +135,7 @@ def command(
     from portcast.port.repair import CheckRequest, checked_port
     from portcast.port.screen import heading, port_text
     from portcast.port.steering import Wishes
-    from portcast.profile.format import read_profile
+    from portcast.profiler.profile import read_profile
     from portcast.report.page_outputs import ADVICE_PAGE
 
     others, limits = options.split_runs(also or []), options.tolerance_of(tolerance, absolute_tolerance)

@@ -10,12 +10,12 @@ import typer
 from portcast.errors import InputError, say
 
 if TYPE_CHECKING:
-    from portcast.profile.format import Profile
+    from portcast.profiler.profile import Profile
     from portcast.profiler.stopping.cut import StopAfter
 
 SHOWN_LOOPS = 12
 
-Source = Annotated[
+SourceOption = Annotated[
     Path, typer.Option(metavar="FOLDER", help="The program's folder. It is copied, never changed.")
 ]
 Timeout = Annotated[
@@ -98,7 +98,7 @@ def command(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the profile.")
     ],
-    source: Source = Path(),
+    source: SourceOption = Path(),
     timeout: Timeout = None,
     exit_status: ExitStatus = 0,
     stop_after: StopSeconds = None,
@@ -113,8 +113,8 @@ def command(
 ) -> None:
     """Profile an unchanged C, C++ or Fortran program, loop by loop."""
     from portcast.outputs import claim_output
-    from portcast.profile.format import write_profile
-    from portcast.profile.output import PROFILE_OUTPUT
+    from portcast.profiler.profile import write_profile
+    from portcast.profiler.profile.output import PROFILE_OUTPUT
     from portcast.report.plain_text import output_width, printable, table
 
     refuse_unless_positive("--size", size)

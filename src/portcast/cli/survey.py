@@ -8,8 +8,8 @@ from portcast.devices import load_devices
 from portcast.devices.driver import with_local_gpus
 from portcast.devices.presence import Presence, presences
 from portcast.forecast.calibration import basis
+from portcast.measure.timings import disturbed_timings
 from portcast.store.suite_records import benchmarks_of, read_suite
-from portcast.store.timings import disturbed_timings
 
 
 def survey(settings: Config) -> dict[str, dict[str, Any]]:

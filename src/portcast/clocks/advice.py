@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from portcast.clocks.counters import launch_counters, skipped_launches
 from portcast.clocks.laws import FittedCard, FittedClocks
-from portcast.clocks.ncu import Launch, read_launches
-from portcast.clocks.nvml import Setting
+from portcast.clocks.ncu import CountedLaunch, read_launches
+from portcast.clocks.nvml import ClockSetting
 from portcast.clocks.settings import (
     LOWEST_CORE_SHARE,
     commands,
@@ -30,7 +30,7 @@ TRANSFER = "The model was fitted on nvprof counters. Its transfer to Nsight Comp
 Basis = Literal["measured", "extrapolated"]
 
 
-class Outcome(BaseModel):
+class SettingForecast(BaseModel):
     """One setting. `low` to `high` is the time's 90% interval; percentages are against the base."""
 
     core_mhz: int
@@ -43,7 +43,7 @@ class Outcome(BaseModel):
     energy_saving_percent: float
 
 
-class Recommendation(Outcome):
+class ClockCommands(SettingForecast):
     command: str
     undo: str
     slurm: str
@@ -57,8 +57,8 @@ class Work(BaseModel):
     profiled_seconds: float
     dram_percent: float
     core_percent: float  # the busier of SM and L1
-    recommended: Recommendation
-    settings: list[Outcome]
+    recommended: ClockCommands
+    settings: list[SettingForecast]
 
 
 class ClockAdvice(BaseModel):
@@ -83,7 +83,7 @@ def advise(
     card = fitted.cards.get(device.name)
     if not any(each.power for each in fitted.cards.values()):
         raise InputError("this calibration holds no card with measured power, so it cannot choose clocks")
-    base = Setting(clocks.base_core_mhz, clocks.base_memory_mhz)
+    base = ClockSetting(clocks.base_core_mhz, clocks.base_memory_mhz)
     settings = working_settings(listed, base)
     several_memory_clocks = len(set(clocks.memory_mhz)) > 1
     bytes_per_memory_cycle = device.data_sheet.memory_bytes_per_second / (max(clocks.memory_mhz) * 1e6)
@@ -105,7 +105,7 @@ def advise(
     )
     forecast = fitted.predict(cases)
     forecast["energy"] = forecast.seconds * forecast.pop("board_share")
-    forecast[["kernel", *Setting._fields]] = cases[["kernel", *Setting._fields]]
+    forecast[["kernel", *ClockSetting._fields]] = cases[["kernel", *ClockSetting._fields]]
 
     def work(name: str, profiled: pd.DataFrame, rows: pd.DataFrame) -> Work:
         outcomes = _outcomes(rows, base, reference.board_watts)
@@ -114,14 +114,14 @@ def advise(
             (each for each in outcomes if each.slowdown_percent <= limit),
             key=lambda each: each.energy_saving_percent,
         )
-        how = commands(device, Setting(best.core_mhz, best.memory_mhz), several_memory_clocks)
+        how = commands(device, ClockSetting(best.core_mhz, best.memory_mhz), several_memory_clocks)
         return Work(
             name=name,
             launches=len(profiled),
             profiled_seconds=profiled.seconds.sum(),
             dram_percent=100 * np.average(profiled.dram, weights=profiled.seconds),
             core_percent=100 * np.average(profiled.sm, weights=profiled.seconds),
-            recommended=Recommendation(**dict(best), **how),
+            recommended=ClockCommands(**dict(best), **how),
             settings=outcomes,
         )
 
@@ -147,16 +147,16 @@ def _alike(counters: pd.DataFrame) -> pd.DataFrame:
     keys = [counters.kernel, *(steps[name] for name in steps)]
     sums = rates.mul(counters.seconds, axis=0).assign(seconds=counters.seconds).groupby(keys).sum()
     merged = sums[rates.columns].div(sums.seconds, axis=0).assign(seconds=sums.seconds)
-    names = {name: f"profile_{name}" for name in ("seconds", *Setting._fields)}
+    names = {name: f"profile_{name}" for name in ("seconds", *ClockSetting._fields)}
     return merged.reset_index("kernel").reset_index(drop=True).rename(columns=names)
 
 
-def _outcomes(rows: pd.DataFrame, base: Setting, board_watts: float | None) -> list[Outcome]:
+def _outcomes(rows: pd.DataFrame, base: ClockSetting, board_watts: float | None) -> list[SettingForecast]:
     # The errors of launches on one card are correlated, so the ends of their intervals add.
-    totals = rows.groupby(list(Setting._fields))[["seconds", "low", "high", "energy"]].sum(min_count=1)
+    totals = rows.groupby(list(ClockSetting._fields))[["seconds", "low", "high", "energy"]].sum(min_count=1)
     at_base = totals.loc[tuple(base)]
     return [
-        Outcome(
+        SettingForecast(
             core_mhz=core,
             memory_mhz=memory,
             seconds=seconds,
@@ -174,9 +174,9 @@ def _warnings(
     device: Device,
     clocks: Clocks,
     card: FittedCard | None,
-    launches: list[Launch],
+    launches: list[CountedLaunch],
     counters: pd.DataFrame,
-    settings: list[Setting],
+    settings: list[ClockSetting],
 ) -> list[str]:
     def time_share(rows: pd.Series) -> float:
         return float(counters.seconds[rows].sum() / counters.seconds.sum())

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from portcast.clocks.ncu import QUANTITIES, Launch
+from portcast.clocks.ncu import QUANTITIES, CountedLaunch
 from portcast.errors import InputError
 
 NEEDED = ["seconds", "core_hertz", "memory_hertz", "dram", "sm"]
@@ -21,7 +21,7 @@ PLAUSIBLE_MHZ = (50, 50_000)
 
 
 def launch_counters(
-    path: Path, launches: list[Launch], only_memory_mhz: int | None, bytes_per_memory_cycle: float
+    path: Path, launches: list[CountedLaunch], only_memory_mhz: int | None, bytes_per_memory_cycle: float
 ) -> pd.DataFrame:
     """`kernel, seconds, core_mhz, memory_mhz, dram, sm` for each launch; or an error says what to collect.
 
@@ -53,7 +53,7 @@ def launch_counters(
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def skipped_launches(launches: list[Launch], counters: pd.DataFrame) -> list[str]:
+def skipped_launches(launches: list[CountedLaunch], counters: pd.DataFrame) -> list[str]:
     """A warning that names the launches which `launch_counters` left out, if there are any."""
     skipped = [launch for place, launch in enumerate(launches) if place not in counters.index]
     if not skipped:

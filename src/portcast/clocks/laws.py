@@ -15,7 +15,7 @@ import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from scipy.special import expit
 
-from portcast.clocks.pooled_fit import Columns, Law, Prior
+from portcast.clocks.pooled_fit import ClockLaw, ClockPrior, Columns
 from portcast.schema import Settings
 from portcast.stats.encoding import Floats
 
@@ -65,28 +65,28 @@ def _board_share(fitted: Mapping[str, Floats], case: Columns) -> Floats:
     return np.asarray(sum(np.exp(fitted[name]) * part for name, part in parts.items()))
 
 
-TIME = Law(
+TIME = ClockLaw(
     _time_ratio,
     {
-        "core_exponent": Prior(1, 0.05),
-        "core_curvature": Prior(0, 0.05),
-        "memory_exponent": Prior(1, 0.05),
-        "core": Prior(-0.25, 0.3),
-        "core_by_sm": Prior(0.5, 0.3),
-        "crossing": Prior(-0.4, 0.5),
-        "wait": Prior(-1.5, 1),
-        "wait_by_dram": Prior(1, 0.5),
-        "wait_by_sm": Prior(-2, 1),
-        "sharpness": Prior(2.5, 1),
+        "core_exponent": ClockPrior(1, 0.05),
+        "core_curvature": ClockPrior(0, 0.05),
+        "memory_exponent": ClockPrior(1, 0.05),
+        "core": ClockPrior(-0.25, 0.3),
+        "core_by_sm": ClockPrior(0.5, 0.3),
+        "crossing": ClockPrior(-0.4, 0.5),
+        "wait": ClockPrior(-1.5, 1),
+        "wait_by_dram": ClockPrior(1, 0.5),
+        "wait_by_sm": ClockPrior(-2, 1),
+        "sharpness": ClockPrior(2.5, 1),
     },
     stiffness=1e-3,
 )
-POWER = Law(
+POWER = ClockLaw(
     _board_share,
-    {"knee": Prior(0.7, 0.2), "voltage": Prior(1.5, 2)}
+    {"knee": ClockPrior(0.7, 0.2), "voltage": ClockPrior(1.5, 2)}
     | dict.fromkeys(
         ["idle", "leakage", "core_clock", "sm_work", "cache_work", "memory_clock", "dram_work"],
-        Prior(-2.5, 1),
+        ClockPrior(-2.5, 1),
     ),
     stiffness=1e-3,
 )
@@ -170,6 +170,6 @@ class FittedClocks(Settings):
         )
 
 
-def _mean(law: Law, cards: list[dict[str, float]], columns: Columns) -> Floats:
+def _mean(law: ClockLaw, cards: list[dict[str, float]], columns: Columns) -> Floats:
     logs = [np.log(law.evaluate(np.array([card[name] for name in law.priors]), columns)) for card in cards]
     return np.asarray(np.exp(np.mean(logs, axis=0)))

@@ -17,7 +17,7 @@ from portcast.clocks.laws import (
     clock_distance,
     law_columns,
 )
-from portcast.clocks.pooled_fit import Columns, Law, fit_pooled
+from portcast.clocks.pooled_fit import ClockLaw, Columns, fit_pooled
 from portcast.stats.encoding import Floats
 from portcast.stats.validation import INTERVAL
 
@@ -146,7 +146,7 @@ class _Fit:
 
     def __init__(
         self,
-        law: Law,
+        law: ClockLaw,
         columns: Columns,
         measured: Floats,
         card: NDArray[np.intp],
@@ -179,7 +179,7 @@ class _Fit:
         return errors
 
 
-def _named(law: Law, coefficients: Floats) -> dict[str, float]:
+def _named(law: ClockLaw, coefficients: Floats) -> dict[str, float]:
     return {name: round(float(value), 5) for name, value in zip(law.priors, coefficients, strict=True)}
 
 

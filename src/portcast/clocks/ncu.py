@@ -91,7 +91,7 @@ _NUMBER = {
 
 
 @dataclass
-class Launch:
+class CountedLaunch:
     """One launch of a kernel. `values` are in seconds, hertz, bytes, cycles and shares of 1, by quantity."""
 
     id: str
@@ -101,16 +101,16 @@ class Launch:
 
 
 class _Cell(NamedTuple):
-    launch: Launch
+    launch: CountedLaunch
     line: int
     metric: str
     unit: str
     text: str
 
 
-def read_launches(path: Path) -> list[Launch]:
+def read_launches(path: Path) -> list[CountedLaunch]:
     """Every launch of the file, with whichever of the quantities it holds."""
-    launches: dict[tuple[str, ...], Launch] = {}
+    launches: dict[tuple[str, ...], CountedLaunch] = {}
     try:
         if path.stat().st_size > MOST_BYTES:
             raise ValueError(
@@ -165,7 +165,7 @@ def _is_header(row: list[str]) -> bool:
     return {"id", "kernel name"} <= set(map(_name, row))
 
 
-def _cells(file: TextIO, launches: dict[tuple[str, ...], Launch]) -> Iterator[_Cell]:
+def _cells(file: TextIO, launches: dict[tuple[str, ...], CountedLaunch]) -> Iterator[_Cell]:
     header: list[str] = []
     wanted: list[str] = []
     units: dict[str, str] = {}
@@ -192,7 +192,7 @@ def _cells(file: TextIO, launches: dict[tuple[str, ...], Launch]) -> Iterator[_C
             )
         key = (str(part), row["id"], row.get("process id", ""), row["kernel name"])
         launch = launches.setdefault(
-            key, Launch(row["id"], row["kernel name"], row.get("cc", "").replace(",", "."))
+            key, CountedLaunch(row["id"], row["kernel name"], row.get("cc", "").replace(",", "."))
         )
         if "metric name" not in header:
             yield from (_Cell(launch, line, name, units.get(name, ""), row[name].lower()) for name in wanted)

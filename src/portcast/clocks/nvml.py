@@ -21,7 +21,7 @@ NO_PERMISSION = (
 )
 
 
-class Setting(NamedTuple):
+class ClockSetting(NamedTuple):
     core_mhz: int
     memory_mhz: int
 
@@ -47,13 +47,13 @@ class Gpu:
         except (pynvml.NVMLError_NotSupported, pynvml.NVMLError_FunctionNotFound):
             return None
 
-    def supported(self) -> list[Setting]:
+    def supported(self) -> list[ClockSetting]:
         """The settings that can be held, in rising order."""
         memory = sorted(self._optional(pynvml.nvmlDeviceGetSupportedMemoryClocks) or [])
         if CORE_LOCK_FROM <= self.major < MEMORY_LOCK_FROM or self.major == HOPPER:
             memory = memory[-1:]
         found = {
-            Setting(core, each)
+            ClockSetting(core, each)
             for each in memory
             for core in self._optional(pynvml.nvmlDeviceGetSupportedGraphicsClocks, each) or []
         }
@@ -74,9 +74,9 @@ class Gpu:
             board_watts=milliwatts / 1e3 if milliwatts else None,
         )
 
-    def current(self) -> Setting:
+    def current(self) -> ClockSetting:
         kinds = (pynvml.NVML_CLOCK_SM, pynvml.NVML_CLOCK_MEM)
-        return Setting(*(pynvml.nvmlDeviceGetClockInfo(self._handle, kind) for kind in kinds))
+        return ClockSetting(*(pynvml.nvmlDeviceGetClockInfo(self._handle, kind) for kind in kinds))
 
     def joules(self) -> float | None:
         """The energy counter, or None on a card that has none."""
@@ -87,12 +87,12 @@ class Gpu:
         return len(self._optional(pynvml.nvmlDeviceGetComputeRunningProcesses) or [])
 
     @contextmanager
-    def holding(self) -> Iterator[Callable[[Setting], None]]:
+    def holding(self) -> Iterator[Callable[[ClockSetting], None]]:
         """Gives the function that sets the clocks, and undoes what it did on any exit short of SIGKILL."""
         undo: dict[Callable[..., None], tuple[int, ...]] = {}
         several_memory_clocks = len({setting.memory_mhz for setting in self.supported()}) > 1
 
-        def hold(setting: Setting) -> None:
+        def hold(setting: ClockSetting) -> None:
             # Each undo is noted first, so that no signal can fall between a change and its note.
             core, memory = setting
             if self.major < CORE_LOCK_FROM:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from portcast.stats.encoding import Floats
 
 Columns = Mapping[str, Floats]
-Formula = Callable[[Mapping[str, Floats], Columns], Floats]
+ClockFormula = Callable[[Mapping[str, Floats], Columns], Floats]
 
 # Errors above this count by their size and not their square, so that one odd kernel cannot steer the fit.
 ROBUST_ABOVE = 0.01
@@ -17,18 +17,18 @@ MOST_STEPS = 60
 TOLERANCE = 1e-4
 
 
-class Prior(NamedTuple):
+class ClockPrior(NamedTuple):
     """What a coefficient is expected to be, and how far cards may plausibly lie from that."""
 
     expected: float
     spread: float
 
 
-class Law(NamedTuple):
+class ClockLaw(NamedTuple):
     """A positive quantity's formula. `stiffness` is the cost of one spread, against a card's mean error."""
 
-    formula: Formula
-    priors: Mapping[str, Prior]
+    formula: ClockFormula
+    priors: Mapping[str, ClockPrior]
     stiffness: float
 
     def evaluate(self, coefficients: Floats, columns: Columns) -> Floats:
@@ -37,7 +37,7 @@ class Law(NamedTuple):
 
 
 def fit_pooled(
-    law: Law,
+    law: ClockLaw,
     columns: Columns,
     measured: Floats,
     card: NDArray[np.intp],

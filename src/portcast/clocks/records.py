@@ -47,7 +47,7 @@ class Shares(Fields):
     sm: float = Field(ge=0, le=1)
 
 
-class Sweep(Fields):
+class ClockSweep(Fields):
     device: str
     gpu: str
     gpu_uuid: str
@@ -68,12 +68,12 @@ class Sweep(Fields):
         return "busy" if "busy" in marks else "noisy" if "noisy" in marks else ""
 
 
-def stored_sweeps(store: Path) -> list[Sweep]:
+def stored_sweeps(store: Path) -> list[ClockSweep]:
     """Oldest first."""
     sweeps = []
     for record in read_records(store, KIND):
         try:
-            sweeps.append(Sweep.model_validate(record))
+            sweeps.append(ClockSweep.model_validate(record))
         except ValidationError as error:
             where = f"in {store}, the clock sweep taken on {record['machine']} at {record['taken_at']}"
             raise InputError(f"{where} is not a valid record: {describe_invalid(error)}") from None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from portcast.clocks.nvml import CORE_LOCK_FROM, HOPPER, MEMORY_LOCK_FROM, Gpu, Setting, open_gpus
+from portcast.clocks.nvml import CORE_LOCK_FROM, HOPPER, MEMORY_LOCK_FROM, ClockSetting, Gpu, open_gpus
 from portcast.devices import Clocks, Device
 from portcast.devices.backends import CUDA
 from portcast.errors import InputError, PortcastError
@@ -20,13 +20,15 @@ def require_nvidia(device: Device) -> None:
         raise InputError(f"{device.name} is not an NVIDIA GPU, and portcast knows the clocks of no others")
 
 
-def device_settings(device: Device) -> tuple[Clocks, list[Setting]]:
+def device_settings(device: Device) -> tuple[Clocks, list[ClockSetting]]:
     """The device file's clocks, or else those of the same GPU in this machine."""
     if device.clocks:
         clocks = device.clocks
         if _major(device) == HOPPER:
             clocks = clocks.model_copy(update={"memory_mhz": [clocks.base_memory_mhz]})
-        return clocks, [Setting(core, memory) for core in clocks.core_mhz for memory in clocks.memory_mhz]
+        return clocks, [
+            ClockSetting(core, memory) for core in clocks.core_mhz for memory in clocks.memory_mhz
+        ]
     why = "the driver sees no such GPU here"
     try:
         with open_gpus() as gpus:
@@ -42,15 +44,15 @@ def device_settings(device: Device) -> tuple[Clocks, list[Setting]]:
 
 
 def working_settings(
-    settings: Iterable[Setting], base: Setting, core_clocks: int = MOST_CORE_CLOCKS
-) -> list[Setting]:
+    settings: Iterable[ClockSetting], base: ClockSetting, core_clocks: int = MOST_CORE_CLOCKS
+) -> list[ClockSetting]:
     """The base setting, and for each memory clock an even spread of core clocks, without the idle states."""
     by_memory: dict[int, list[int]] = {}
     for core, memory in sorted(set(settings)):
         if core >= LOWEST_CORE_SHARE * base.core_mhz and memory >= LOWEST_MEMORY_SHARE * base.memory_mhz:
             by_memory.setdefault(memory, []).append(core)
     spread = {
-        Setting(cores[round(position)], memory)
+        ClockSetting(cores[round(position)], memory)
         for memory, cores in by_memory.items()
         for position in np.linspace(0, len(cores) - 1, min(core_clocks, len(cores)))
     }
@@ -67,7 +69,7 @@ def _major(device: Device) -> int:
     return int(float(compute_capability(device) or MEMORY_LOCK_FROM))
 
 
-def commands(device: Device, setting: Setting, several_memory_clocks: bool) -> dict[str, str]:
+def commands(device: Device, setting: ClockSetting, several_memory_clocks: bool) -> dict[str, str]:
     """What sets these clocks as root, what undoes that, and the same for a Slurm job."""
     core, memory = setting
     major = _major(device)

@@ -17,9 +17,9 @@ import numpy as np
 
 from portcast.clocks.counters import METRICS, WARM_CACHES, launch_counters
 from portcast.clocks.ncu import read_launches, refusal
-from portcast.clocks.nvml import CORE_LOCK_FROM, Gpu, Setting, choose_gpu, open_gpus
+from portcast.clocks.nvml import CORE_LOCK_FROM, ClockSetting, Gpu, choose_gpu, open_gpus
 from portcast.clocks.programs import ProgramError, Programs
-from portcast.clocks.records import KIND, Point, Shares, Sweep, stored_sweeps
+from portcast.clocks.records import KIND, ClockSweep, Point, Shares, stored_sweeps
 from portcast.clocks.settings import require_nvidia, working_settings
 from portcast.config import Config
 from portcast.config.measure import Timing
@@ -38,7 +38,7 @@ PROFILED_REPETITIONS = 20  # the first finds the caches cold, unlike the timed o
 
 class Reading(NamedTuple):
     at_seconds: float
-    clocks: Setting
+    clocks: ClockSetting
     joules: float | None
 
 
@@ -96,7 +96,7 @@ def sweep_device(device: Device, host: Device, settings: Config, gpu_index: int 
         raise PortcastError(f"these left no record: {', '.join(failures)}")
 
 
-def _finished(store: Path, gpu: Gpu, plan: Sequence[Setting]) -> set[tuple[str, int]]:
+def _finished(store: Path, gpu: Gpu, plan: Sequence[ClockSetting]) -> set[tuple[str, int]]:
     """The benchmarks and revisions that have an undisturbed sweep, or that are noisy by nature."""
     takes = Counter(
         (sweep.benchmark, sweep.revision, sweep.disturbance)
@@ -111,7 +111,7 @@ def _finished(store: Path, gpu: Gpu, plan: Sequence[Setting]) -> set[tuple[str, 
     }
 
 
-def _summary(sweep: Sweep) -> str:
+def _summary(sweep: ClockSweep) -> str:
     parts = [f"{sweep.benchmark}: {len(sweep.points)} settings"]
     if sweep.disturbance:
         parts.append(f"it will not be used, since {REASONS[sweep.disturbance]}")
@@ -131,7 +131,7 @@ def _find_ncu(gpu: Gpu) -> str | None:
     raise PortcastError("a sweep needs Nsight Compute's ncu on PATH. Nothing was changed.")
 
 
-def _plan(device: Device, gpu: Gpu, core_clocks: int) -> tuple[Clocks, list[Setting]]:
+def _plan(device: Device, gpu: Gpu, core_clocks: int) -> tuple[Clocks, list[ClockSetting]]:
     """The driver's clocks, and the settings to measure: first the one nearest the device file's base."""
     supported, clocks = gpu.supported(), gpu.clocks()
     wanted = device.clocks or clocks
@@ -152,18 +152,18 @@ class _Job:
     programs: Programs
     ncu: str | None
     clocks: Clocks
-    plan: list[Setting]
+    plan: list[ClockSetting]
     window_seconds: float
     limits: Timing
 
-    def sweep(self, benchmark: Benchmark) -> Sweep:
+    def sweep(self, benchmark: Benchmark) -> ClockSweep:
         program = self.programs.build(benchmark)
         size = benchmark.gpu_sizes[0] if benchmark.gpu_sizes else benchmark.sizes[-1]
         with self.gpu.holding() as hold:
             hold(self.plan[0])
             counters = self._counters(self.ncu, program, size) if self.ncu else None
             points = [self._point(program, size, setting, hold) for setting in self.plan]
-        return Sweep(
+        return ClockSweep(
             device=self.programs.device.name,
             gpu=self.gpu.name,
             gpu_uuid=self.gpu.uuid,
@@ -211,7 +211,9 @@ class _Job:
             **{name: min(1, np.average(launches[name], weights=launches.seconds)) for name in ("dram", "sm")}
         )
 
-    def _point(self, program: Path, size: int, setting: Setting, hold: Callable[[Setting], None]) -> Point:
+    def _point(
+        self, program: Path, size: int, setting: ClockSetting, hold: Callable[[ClockSetting], None]
+    ) -> Point:
         hold(setting)
         readings: list[Reading] = []
         window = self.window_seconds

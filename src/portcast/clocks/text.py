@@ -1,6 +1,6 @@
 """Clock advice for a terminal."""
 
-from portcast.clocks.advice import ClockAdvice, Outcome
+from portcast.clocks.advice import ClockAdvice, SettingForecast
 from portcast.clocks.counters import printable
 from portcast.report.tables import aligned
 
@@ -61,11 +61,11 @@ def advice_text(advice: ClockAdvice) -> str:
     return "\n".join(lines)
 
 
-def _clocks(outcome: Outcome) -> str:
+def _clocks(outcome: SettingForecast) -> str:
     return f"{outcome.core_mhz}/{outcome.memory_mhz}"
 
 
-def _changes(outcome: Outcome) -> list[str]:
+def _changes(outcome: SettingForecast) -> list[str]:
     return [f"{outcome.slowdown_percent:+z.1f}%", f"{-outcome.energy_saving_percent:+z.1f}%"]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
-from portcast.config.advice import AdviceSettings, Programs
+from portcast.config.advice import AdviceSettings, OwnPrograms
 from portcast.config.clocks import ClocksSettings
 from portcast.config.measure import MeasureSettings
 from portcast.config.parameters import ParametersSettings
@@ -23,7 +23,7 @@ class Config(Settings):
     store: Path = Path("measurements")
     downloads: Path = Path("downloads")
     device_folders: list[Path] = []
-    programs: Programs = Field(default_factory=dict)
+    programs: OwnPrograms = Field(default_factory=dict)
     measure: MeasureSettings = MeasureSettings()
     speedup: SpeedupSettings = SpeedupSettings()
     advice: AdviceSettings = AdviceSettings()

@@ -12,7 +12,7 @@ from portcast.schema import Settings
 SIZE_FIELD = "{size}"
 
 
-class Prices(Settings):
+class HourlyPrices(Settings):
     """In any one currency."""
 
     kwh: NonNegativeFloat | None = None
@@ -25,7 +25,7 @@ class AdviceSettings(Settings):
     baseline: Name | None = None  # "host" or a CPU node's device file; None fits the rival to each device
     run_hours: PositiveFloat = 24  # that a production run takes on the rival
     host_watts: PositiveFloat | None = None  # of the profiled machine, which has no data sheet
-    prices: Prices = Prices()
+    prices: HourlyPrices = HourlyPrices()
     margin: PositiveFloat = 2  # a port has to be this many times as fast as the baseline
     link_efficiency: float | None = Field(default=None, gt=0, le=1)  # of the peak; None uses the recordings
     startup_seconds: float = Field(default=0.3, ge=0)
@@ -34,7 +34,7 @@ class AdviceSettings(Settings):
     target_speedup: PositiveFloat = 10  # of the study's table
 
 
-class Program(Settings):
+class OwnProgram(Settings):
     """One of the user's own programs. With `sizes`, it is profiled at each, put in for {size} in `run`."""
 
     folder: Path
@@ -70,4 +70,4 @@ class Program(Settings):
 
 
 # The name becomes a file name under results/.
-Programs = dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=64)], Program]
+OwnPrograms = dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=64)], OwnProgram]

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints, model_validator
 from portcast.schema import Settings
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
-Event = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/=-]+$")]
+EventName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:/=-]+$")]
 Word = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 
 BUSY_LIMIT, NOISE_LIMIT = 0.1, 0.2
@@ -34,7 +34,7 @@ class Timing(Settings):
     noise_limit: float = Field(default=NOISE_LIMIT, gt=0, le=1)
     sizes: int = Field(default=3, ge=1, le=100)  # at least this many for each benchmark
     timeout_seconds: int = Field(default=120, gt=0)
-    counters: list[Event] = [
+    counters: list[EventName] = [
         "cycles",
         "instructions",
         "cache-references",

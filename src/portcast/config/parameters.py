@@ -17,10 +17,10 @@ MOST_CHOSEN_SAMPLES = 1000
 MOST_PARAMETERS = 40
 RESULT_COLUMNS = ("seconds", "failure")
 
-Goal = Literal["learn", "best"]
+SweepGoal = Literal["learn", "best"]
 
 
-class Range(Settings):
+class ValueRange(Settings):
     """Whole numbers if both ends and the step are, else real ones. `log` makes each octave as likely."""
 
     min: int | float
@@ -64,7 +64,7 @@ def _kind_of_values(given: Any) -> str:
 
 Values = Annotated[
     Annotated[list[Annotated[Value, AfterValidator(_with_exponents)]], Field(min_length=1), Tag("list")]
-    | Annotated[Range, Tag("range")],
+    | Annotated[ValueRange, Tag("range")],
     Discriminator(_kind_of_values),
 ]
 
@@ -92,7 +92,7 @@ class Sweep(Settings):
                 raise ValueError(f"{name!r} is not a name of letters, digits and underscores")
             if keyword.iskeyword(name) or name.lower() in RESULT_COLUMNS:
                 raise ValueError(f"{name} is a reserved word: give the parameter another name")
-            if not isinstance(values, list | dict | Range):
+            if not isinstance(values, list | dict | ValueRange):
                 raise ValueError(f"{name} needs a list of values, or min and max")
             if isinstance(values, list) and any(isinstance(value, bool) for value in values):
                 raise ValueError(f"YAML reads on, off, yes, no, true and false in {name} alike: quote them")
@@ -125,7 +125,7 @@ class Sweep(Settings):
         for name, values in sorted(self.parameters.items()):
             share = generator.random()
             setting[name] = (
-                values.at(share) if isinstance(values, Range) else values[int(share * len(values))]
+                values.at(share) if isinstance(values, ValueRange) else values[int(share * len(values))]
             )
         return setting
 

@@ -17,7 +17,7 @@ from portcast.schema import Settings
 
 APPLICATIONS = RESOURCES / "applications"
 UNIT_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
-Place = Annotated[str, Field(pattern=r"^[\w.+-]+:\d+$")]  # a file's name without its folder, and a line
+PlaceText = Annotated[str, Field(pattern=r"^[\w.+-]+:\d+$")]  # a file's name without its folder, and a line
 Language = Literal["cuda", "hip", "openmp", "openacc", "cpu"]
 WorkKind = Literal[
     "particles", "monte carlo", "sparse", "graph", "image", "integer", "maths", "grid", "dense"
@@ -39,17 +39,19 @@ class Platform(Settings):
 class TimedLoop(Settings):
     """A loop of the serial source that a port runs as one kernel, and how it shares out its iterations."""
 
-    at: Place
-    under: Place | None = None  # a loop around it, where it also runs outside the timer
+    at: PlaceText
+    under: PlaceText | None = None  # a loop around it, where it also runs outside the timer
     nth: list[PositiveInt] = []  # which of its places in the tree of loops are timed; by default, all
-    grid: list[Place] = []  # the loops that make the threads or teams, the neighbours' last; by default `at`
-    lanes: list[list[Place]] = []  # each chain of loops that a team's lanes share out
+    grid: list[
+        PlaceText
+    ] = []  # the loops that make the threads or teams, the neighbours' last; by default `at`
+    lanes: list[list[PlaceText]] = []  # each chain of loops that a team's lanes share out
     atomics: list[PositiveInt] = []  # lines whose updates are atomic
     block: PositiveInt | None = None  # threads in a block, if the port sets that
     most_threads: PositiveInt | None = None  # if the port starts no more, and they stride
 
 
-class Reading(Settings):
+class LogReading(Settings):
     """Where a log gives a time, and for how much work. A port's own values replace its timer's."""
 
     series: str = "main"  # of the recorded profiles
@@ -74,11 +76,11 @@ class Reading(Settings):
         return UNIT_SECONDS[self.unit] * (self.rate_of / number if self.rate_of else number)
 
 
-class Timer(Reading):
-    ports: dict[str, Reading] = {}  # by platform
+class Timer(LogReading):
+    ports: dict[str, LogReading] = {}  # by platform
     omitted: dict[str, str] = {}  # why a platform's time is not of this work
 
-    def reading(self, platform: str) -> Reading:
+    def reading(self, platform: str) -> LogReading:
         """With the blocks that its compiler chose."""
         reading, known = self._own_reading(platform), catalogue().platforms[platform]
 
@@ -92,13 +94,13 @@ class Timer(Reading):
         loops = [loop.model_copy(update={"block": block(loop.block)}) for loop in reading.loops]
         return reading.model_copy(update={"loops": loops})
 
-    def _own_reading(self, platform: str) -> Reading:
+    def _own_reading(self, platform: str) -> LogReading:
         own = self.ports[platform]
         fields = {
             name: getattr(own if name in own.model_fields_set else self, name)
-            for name in Reading.model_fields
+            for name in LogReading.model_fields
         }
-        return Reading(**fields)
+        return LogReading(**fields)
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -137,6 +139,6 @@ def applications() -> dict[str, Application]:
     return {path.stem: read_application(path) for path in sorted(APPLICATIONS.glob("*.yaml"))}
 
 
-def log_path(program: str, platform: Platform, reading: Reading) -> str:
+def log_path(program: str, platform: Platform, reading: LogReading) -> str:
     """Within the data set's repository."""
     return reading.log or platform.log.format(program=program)

@@ -9,7 +9,7 @@ from portcast.paths import RESOURCES
 from portcast.schema import Settings
 
 
-class Source(Settings):
+class PinnedFiles(Settings):
     """Files of one repository at one commit: path to SHA-256."""
 
     repository: str
@@ -21,7 +21,7 @@ class Dataset(Settings):
     description: str
     credit: str
     licence: str
-    sources: list[Source]
+    sources: list[PinnedFiles]
 
     def checksums(self) -> dict[str, str]:
         """The SHA-256 of each file, by `owner/repo/commit/path`."""

@@ -11,7 +11,7 @@ from portcast.errors import PortcastError
 NAME = "stampede2"
 
 
-class Layout(NamedTuple):
+class RowLayout(NamedTuple):
     """Positions from 0 in a row. The headers cannot be used: each is a name short, or shifted by one."""
 
     parameters: dict[int, str]
@@ -20,16 +20,16 @@ class Layout(NamedTuple):
 
 
 LAYOUTS = {
-    "geqrf": Layout({1: "m", 2: "n"}, 3),
-    "gemm": Layout({1: "m", 2: "n", 3: "k"}, 4),
-    "bcast": Layout({1: "msgsize", 2: "ppn", 3: "nnodes"}, 4),
-    "exafmm": Layout({2: "ppn", 3: "nthreads", 4: "nbodies", 6: "ncrit", 7: "level", 8: "order"}, 15),
-    "amg": Layout(
+    "geqrf": RowLayout({1: "m", 2: "n"}, 3),
+    "gemm": RowLayout({1: "m", 2: "n", 3: "k"}, 4),
+    "bcast": RowLayout({1: "msgsize", 2: "ppn", 3: "nnodes"}, 4),
+    "exafmm": RowLayout({2: "ppn", 3: "nthreads", 4: "nbodies", 6: "ncrit", 7: "level", 8: "order"}, 15),
+    "amg": RowLayout(
         {1: "nx", 2: "ny", 3: "nz", 4: "coarsen", 5: "relax", 6: "interp", 10: "nthreads", 11: "ppn"},
         14,
         ("coarsen", "relax", "interp"),
     ),
-    "kripke": Layout(
+    "kripke": RowLayout(
         {
             2: "ppn",
             3: "nthreads",
@@ -47,7 +47,7 @@ LAYOUTS = {
 }
 
 
-def read_runs(path: Path, layout: Layout) -> pd.DataFrame:
+def read_runs(path: Path, layout: RowLayout) -> pd.DataFrame:
     """The parameters of each run, and its `seconds`."""
     names = layout.parameters | {layout.seconds: "seconds"}
     runs = pd.read_csv(path, header=None, skiprows=1, usecols=list(names)).rename(columns=names)

@@ -84,7 +84,7 @@ class CudaVersions(Settings):
     newest: Version | None = None
 
 
-class Build(Settings):
+class BuildRecipe(Settings):
     backend: BackendName
     compiler: str = Field(min_length=1)
     flags: str = ""
@@ -98,7 +98,7 @@ class Build(Settings):
         return self
 
 
-class Launch(Settings):
+class Launcher(Settings):
     """`command` is shell code that can use $program, $arguments and $environment."""
 
     command: str = 'exec "$program" $arguments'
@@ -120,8 +120,8 @@ class Device(Settings):
     sheet: DataSheet | None = None
     clocks: Clocks | None = None
     detect: Detect | None = None  # a CPU without one is whichever host runs the job
-    build: Build | None = None
-    launch: Launch = Launch()
+    build: BuildRecipe | None = None
+    launch: Launcher = Launcher()
     sources: list[str] = []
     notes: str = ""
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
 from portcast.devices.backends import CUDA
-from portcast.devices.device import Build, CudaVersions, DataSheet, Detect, Device
+from portcast.devices.device import BuildRecipe, CudaVersions, DataSheet, Detect, Device
 
 ANY_GPU = Device(
     name="gpu",
     title="Whichever NVIDIA GPU is found",
     kind="cpu",  # it has no sheet until its probe has run; no record is read under this description
     detect=Detect(pattern="."),
-    build=Build(
+    build=BuildRecipe(
         backend="cuda", compiler="nvcc", flags="-O3 -arch=native", cuda_versions=CudaVersions(oldest="11.6")
     ),
 )
@@ -109,7 +109,7 @@ def describe_gpu(report: GpuReport, files: Mapping[str, Device]) -> Device:
             shares_host_memory=report.integrated,
         ),
         detect=Detect(pattern="^" + re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", report.gpu) + "$"),
-        build=Build(backend="cuda", compiler="nvcc", flags=f"-O3 -arch=sm_{major}{minor}"),
+        build=BuildRecipe(backend="cuda", compiler="nvcc", flags=f"-O3 -arch=sm_{major}{minor}"),
         sources=["The GPU's driver"],
         notes="Arithmetic units follow from the compute capability."
         + ("" if report.integrated else f" The link is assumed to be {link_name}."),

@@ -12,7 +12,7 @@ from portcast.devices import Device
 from portcast.files import write_file
 from portcast.forecast.laws.cpu import ALL_CORES, MANYCORE
 from portcast.forecast.laws.directives import DIRECTIVES
-from portcast.forecast.laws.form import TRAITS, Fit, Fits, Law, unfitted
+from portcast.forecast.laws.form import TRAITS, Fits, FittedLaw, Law, unfitted
 from portcast.forecast.laws.gpu import GPU
 from portcast.paths import RESOURCES
 from portcast.versioned import Content, Format
@@ -64,7 +64,7 @@ class Calibration(BaseModel):
                     raise ValueError(f"a {kind} coefficient is not positive")
         return self
 
-    def fit(self, kind: str, device: str, warp_width: int = 0) -> tuple[Fit, bool]:
+    def fit(self, kind: str, device: str, warp_width: int = 0) -> tuple[FittedLaw, bool]:
         """The fit to use, and whether it rests on this device's own timings."""
         fits = self.kinds.get(kind) or Fits(data_sheet=unfitted(LAWS[kind]))
         return fits.choose(device, warp_width), device in fits.devices
@@ -96,7 +96,7 @@ def basis(device: Device) -> str:
         return "the one-core time and the core count" if device.name == "openmp" else "not forecast"
     fit, calibrated = shipped_calibration().fit(law_kind(device), device.name)
     rests_on = f"calibrated on {len(fit.fitted_on)} programs" if calibrated else "data sheet"
-    return rests_on + ", as a --baseline" * device.is_node
+    return rests_on + (", as a --baseline" if device.is_node else "")
 
 
 def read_calibration(path: Path) -> Calibration:

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from portcast.profile.format import PORTABLE, Nest
-from portcast.profile.tree import NestTree, trips
+from portcast.profiler.profile import PORTABLE, Nest
+from portcast.profiler.profile.tree import NestTree, trips
 
 SCRATCH_BYTES = 4096  # an iteration may overwrite this much as its own temporaries
 

@@ -10,11 +10,11 @@ from portcast.devices import Device
 from portcast.devices.device import WARP
 from portcast.forecast.calibration import LAWS, Calibration
 from portcast.forecast.kernel import Kernel
-from portcast.forecast.laws.form import TINY, Fit, estimate, stack
+from portcast.forecast.laws.form import TINY, FittedLaw, estimate, stack
 from portcast.forecast.lowering import lower
-from portcast.forecast.mappings import Mapping
+from portcast.forecast.mappings import ThreadMapping
 from portcast.forecast.predict import Forecast, apply_law, device_columns, forecast_many
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile.tree import NestTree
 
 NVHPC_BLOCK = 128
 TITLES = {"nvhpc": "NVIDIA's compilers", "aomp": "AMD's compilers"}
@@ -28,7 +28,7 @@ def makers_compiler(device: Device) -> str:
     return "aomp" if device.data_sheet.warp_width > WARP else "nvhpc"
 
 
-def as_compiled(tree: NestTree, mapping: Mapping, device: Device) -> Kernel:
+def as_compiled(tree: NestTree, mapping: ThreadMapping, device: Device) -> Kernel:
     """What the maker's compiler makes of directives with no tuning clause, under its usual flags."""
     if device.kind != "gpu":
         return lower(tree, mapping)
@@ -40,7 +40,7 @@ def as_compiled(tree: NestTree, mapping: Mapping, device: Device) -> Kernel:
     )
 
 
-def with_native_seconds(kernels: list[dict[str, float]], native: Fit) -> list[dict[str, float]]:
+def with_native_seconds(kernels: list[dict[str, float]], native: FittedLaw) -> list[dict[str, float]]:
     """Adds the parts of one launch's time in CUDA or HIP, which the law of directives starts from."""
     found = estimate(LAWS["gpu"], native, stack(kernels), np.arange(len(kernels)))
     launch, memory = found.shares["launch"] + found.shares["round_trip"], found.shares["memory"]
@@ -55,7 +55,9 @@ def with_native_seconds(kernels: list[dict[str, float]], native: Fit) -> list[di
     ]
 
 
-def compiler_fit(calibration: Calibration, key: str, native: Fit, warp_width: int) -> tuple[Fit, bool]:
+def compiler_fit(
+    calibration: Calibration, key: str, native: FittedLaw, warp_width: int
+) -> tuple[FittedLaw, bool]:
     """The doubt of the device comes on top of the compiler's."""
     fit, calibrated = calibration.fit("directives", key, warp_width)
     return fit.model_copy(update={"half_width": math.hypot(fit.half_width, native.half_width)}), calibrated

@@ -5,8 +5,8 @@ from functools import cache
 from typing import Literal
 
 from portcast.devices import Device
-from portcast.profile.format import Shape
-from portcast.profile.routines import Routine, evaluate, read_table, real_kinds
+from portcast.profiler.profile import Shape
+from portcast.profiler.profile.routines import Routine, evaluate, read_table, real_kinds
 from portcast.schema import Settings
 
 Maker = Literal["NVIDIA", "AMD", "Intel"]
@@ -58,12 +58,13 @@ def gpu_call(routine: Routine, device: Device, batched: bool, kind: str = "") ->
         sides = (real_kinds().get(kind, "r2c") if routine.stem == "r2r" else routine.stem).upper()
         sides = sides.translate(str.maketrans("CR", "ZD")) if routine.is_fp64 else sides
         calls = {"NVIDIA": f"cufftExec{sides}", "AMD": "rocfft_execute", "Intel": "oneMKL's FFT"}
-        return calls[maker(device)] + " with a batched plan" * batched
+        return calls[maker(device)] + (" with a batched plan" if batched else "")
     match maker(device):
         case "AMD":
-            return f"{'rocblas' if is_blas else 'rocsolver'}_{routine.name}{'_strided_batched' * batched}"
+            name = f"{'rocblas' if is_blas else 'rocsolver'}_{routine.name}"
+            return f"{name}_strided_batched" if batched else name
         case "Intel":
-            return f"oneMKL's {routine.name}{', batched' * batched}"
+            return f"oneMKL's {routine.name}{', batched' if batched else ''}"
     single = entry.cuda or ("cublas" if is_blas else "cusolverDn") + routine.name.capitalize()
     named = entry.cuda_batched or f"one kernel of your own (cuBLAS has no batched {routine.stem})"
     return (named if batched else single).format(P=routine.precision.upper())

@@ -10,8 +10,8 @@ from portcast.devices.device import WARP
 from portcast.forecast.instructions import instruction_columns
 from portcast.forecast.traffic import Traffic, traffic_columns
 
-Form = Literal["plain", "collapse", "interchange", "split", "teams"]  # of a mapping
-FORMS: tuple[Form, ...] = get_args(Form)
+MappingKind = Literal["plain", "collapse", "interchange", "split", "teams"]  # of a mapping
+FORMS: tuple[MappingKind, ...] = get_args(MappingKind)
 BLOCK_THREADS = 256  # unless a port says otherwise
 
 
@@ -58,7 +58,7 @@ class Kernel:
     kinds: tuple[tuple[str, float], ...] = ()  # shares of the counts above, as in a profile
     fast_maths: bool = False
     retries_atomics: bool = False  # an atomic addition of reals is a loop that compares and swaps
-    form: Form = "plain"
+    form: MappingKind = "plain"
     # Whether threads stride over the iterations, as those of directives and of our layer do. If not, the grid
     # has the shape of the nest, and each iteration of a reduction enters the tree.
     strides: bool = True

@@ -9,14 +9,14 @@ from typing import Literal
 
 from portcast.forecast.kernel import Kernel
 from portcast.forecast.laws.form import TINY
-from portcast.forecast.mappings import UNMOVED, Mapping, length
-from portcast.forecast.places import Place, places_of
+from portcast.forecast.mappings import UNMOVED, ThreadMapping, length
+from portcast.forecast.places import Placement, places_of
 from portcast.forecast.traffic import LINE_BYTES, SECTOR_BYTES, Traffic
 from portcast.forecast.waits import load_waits
-from portcast.profile.format import Access, Nest, Operations, Reduction, Stride
-from portcast.profile.languages import FORTRAN_FILE
-from portcast.profile.scaling import work
-from portcast.profile.tree import NestTree, trips
+from portcast.profiler.profile import Access, Nest, Operations, Reduction, Stride
+from portcast.profiler.profile.languages import FORTRAN_FILE
+from portcast.profiler.profile.scaling import work
+from portcast.profiler.profile.tree import NestTree, trips
 
 MOST_TREE_VALUES = 32  # a larger accumulator would not fit a thread's registers
 MOST_REGISTER_BYTES = 8 * MOST_TREE_VALUES
@@ -37,7 +37,7 @@ class _Updates:
         return needed or (access.kind != "load" and access.line in self.atomic_lines)
 
 
-def lower(tree: NestTree, mapping: Mapping) -> Kernel:
+def lower(tree: NestTree, mapping: ThreadMapping) -> Kernel:
     top, places = tree.nests[mapping.top], places_of(tree, mapping)
     launches = max(1, top.invocations) * mapping.launches
     own_work = [max(0, work(one.nest) - sum(map(work, tree.children[one.nest.id]))) + TINY for one in places]
@@ -46,7 +46,7 @@ def lower(tree: NestTree, mapping: Mapping) -> Kernel:
     def mean(values: Iterable[float]) -> float:
         return sum(share * value for share, value in zip(shares, values, strict=True))
 
-    def in_a_thread(chosen: Iterable[Place]) -> float:
+    def in_a_thread(chosen: Iterable[Placement]) -> float:
         return sum(one.nest.iterations / one.threads for one in chosen) / launches
 
     # Parts with different numbers of threads follow one another, so their mean is harmonic.
@@ -104,7 +104,7 @@ def lower(tree: NestTree, mapping: Mapping) -> Kernel:
 
 
 def _updates(
-    top: Nest, mapping: Mapping, places: list[Place], threads: float
+    top: Nest, mapping: ThreadMapping, places: list[Placement], threads: float
 ) -> tuple[_Updates, list[Reduction]]:
     """A few cells that every thread adds to are reduced in a tree. Other cells take atomics."""
     stores = [one for place in places for one in place.nest.accesses if one.kind != "load"]
@@ -119,7 +119,7 @@ def _updates(
     return _Updates(atomic | forced, in_registers, mapping.atomic_lines), trees
 
 
-def _bytes_of_a_launch(tree: NestTree, mapping: Mapping, name: str) -> float:
+def _bytes_of_a_launch(tree: NestTree, mapping: ThreadMapping, name: str) -> float:
     """Once a loop is split, each part sweeps its own arrays, and what it hands on goes through memory."""
     whole: float = getattr(top := tree.nests[mapping.top], name)
     if mapping.form != "split":
@@ -130,7 +130,7 @@ def _bytes_of_a_launch(tree: NestTree, mapping: Mapping, name: str) -> float:
     return max(whole, sum(swept)) / len(parts)
 
 
-def _private_bytes(tree: NestTree, places: list[Place], atomic: set[str]) -> dict[str, float]:
+def _private_bytes(tree: NestTree, places: list[Placement], atomic: set[str]) -> dict[str, float]:
     """The temporaries that every iteration overwrites, of which each thread would have its own.
 
     Registers have no addresses, so one that is indexed by data counts as too large for them.
@@ -158,7 +158,7 @@ def _private_bytes(tree: NestTree, places: list[Place], atomic: set[str]) -> dic
 
 
 def _traffic(
-    tree: NestTree, top: Nest, place: Place, updates: _Updates, launches: int, spans: Counter[int]
+    tree: NestTree, top: Nest, place: Placement, updates: _Updates, launches: int, spans: Counter[int]
 ) -> Iterator[Traffic]:
     """`spans` are the distinct bytes of each array in one launch."""
     nest, loops = place.nest, place.loops

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from portcast.forecast.kernel import BLOCK_THREADS, Form
+from portcast.forecast.kernel import BLOCK_THREADS, MappingKind
 from portcast.forecast.traffic import LINE_BYTES
-from portcast.profile.format import Access, Nest
-from portcast.profile.tree import NestTree, trips
+from portcast.profiler.profile import Access, Nest
+from portcast.profiler.profile.tree import NestTree, trips
 
 Chain = tuple[int, ...]  # ids of loops that are shared out as one; neighbouring threads differ in the last
 
@@ -16,7 +16,7 @@ UNMOVED = 0.99  # the share of zero steps from which a loop counts as not moving
 
 
 @dataclass(frozen=True)
-class Mapping:
+class ThreadMapping:
     """How the nest `top` runs on a device. Loops that are in no chain run sequentially in a thread.
 
     - plain: a thread for each iteration of `grid`, the perfectly nested parallel loops from `top` down.
@@ -27,7 +27,7 @@ class Mapping:
     """
 
     top: int
-    form: Form
+    form: MappingKind
     grid: Chain
     inner: tuple[Chain, ...] = ()
     atomic_lines: frozenset[int] = frozenset()  # updates that are atomic whether or not they need be
@@ -53,18 +53,18 @@ def length(tree: NestTree, chain: Chain) -> float:
     return max(1, tree.nests[by_depth[-1]].iterations / max(1, tree.nests[by_depth[0]].invocations))
 
 
-def plain(tree: NestTree, nest: Nest) -> Mapping:
+def plain(tree: NestTree, nest: Nest) -> ThreadMapping:
     """What a directive on the nest gives with no thought. It is taken to be parallel whatever its verdict."""
-    return Mapping(nest.id, "plain", _chain(tree, nest, _perfectly_joins))
+    return ThreadMapping(nest.id, "plain", _chain(tree, nest, _perfectly_joins))
 
 
-def mappings(tree: NestTree, nest: Nest) -> list[Mapping]:
+def mappings(tree: NestTree, nest: Nest) -> list[ThreadMapping]:
     """The plain mapping, and then the others, roughly in order of the work that they take in the source."""
     found = [plain(tree, nest)]
     if nest.verdict != "scan":
         longest = _chain(tree, nest, _joins)
         if longest != found[0].grid:
-            found.append(Mapping(nest.id, "collapse", longest))
+            found.append(ThreadMapping(nest.id, "collapse", longest))
         found += _interchanges(tree, nest, found[0].grid)
         found += _teams(tree, nest, longest)
         found += _splits(tree, nest, longest)
@@ -124,16 +124,16 @@ def _spread(tree: NestTree, loop: Nest, around: Nest) -> float:
     return total
 
 
-def _interchanges(tree: NestTree, top: Nest, perfect: Chain) -> Iterator[Mapping]:
+def _interchanges(tree: NestTree, top: Nest, perfect: Chain) -> Iterator[ThreadMapping]:
     lanes = min(reversed(perfect), key=lambda id: _spread(tree, tree.nests[id], top))
     if lanes != perfect[-1] and trips(tree.nests[lanes]) >= FEWEST_LANES:
-        yield Mapping(top.id, "interchange", (*(id for id in perfect if id != lanes), lanes))
+        yield ThreadMapping(top.id, "interchange", (*(id for id in perfect if id != lanes), lanes))
     # In `for j: for i: y[i] += a[j][i]`, a thread that takes one i and all j has its sum to itself.
     sums = {one.name for one in top.reductions}
     updates = [one for nest in tree.within(top) for one in nest.accesses if one.kind != "load"]
     own_cells = all(one.name in sums and not _moves(one, top) for one in updates)
     if sums and own_cells and {tree.nests[id].verdict for id in perfect[1:]} == {"parallel"}:
-        yield Mapping(top.id, "interchange", perfect[1:])
+        yield ThreadMapping(top.id, "interchange", perfect[1:])
 
 
 def _can_be_lanes(loop: Nest, top: Nest) -> bool:
@@ -157,13 +157,13 @@ def _lane_chains(tree: NestTree, parent: Nest, top: Nest, coalescing: bool) -> I
         yield from deeper if gain > 0 else [chain]
 
 
-def _teams(tree: NestTree, top: Nest, longest: Chain) -> Iterator[Mapping]:
+def _teams(tree: NestTree, top: Nest, longest: Chain) -> Iterator[ThreadMapping]:
     for coalescing in (False, True):
         if chains := tuple(_lane_chains(tree, tree.nests[longest[-1]], top, coalescing)):
-            yield Mapping(top.id, "teams", longest, chains)
+            yield ThreadMapping(top.id, "teams", longest, chains)
 
 
-def _splits(tree: NestTree, top: Nest, longest: Chain) -> Iterator[Mapping]:
+def _splits(tree: NestTree, top: Nest, longest: Chain) -> Iterator[ThreadMapping]:
     """A parallel loop may be split between the loops of its body, unless they share private memory."""
     last = tree.nests[longest[-1]]
     siblings = tree.children[last.id]
@@ -172,4 +172,4 @@ def _splits(tree: NestTree, top: Nest, longest: Chain) -> Iterator[Mapping]:
     hands_on = any(loop.clauses and loop.clauses.last_value for loop in siblings)
     separable = all(loop.verdict == "parallel" and _joins(loop, last) for loop in siblings)
     if len(siblings) > 1 and top.verdict == "parallel" and separable and not (private or hands_on):
-        yield Mapping(top.id, "split", longest, tuple(_chain(tree, loop, _joins) for loop in siblings))
+        yield ThreadMapping(top.id, "split", longest, tuple(_chain(tree, loop, _joins) for loop in siblings))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from portcast.devices import Device
 from portcast.forecast.calibration import LAWS, Calibration
 from portcast.forecast.kernel import Kernel
-from portcast.forecast.laws.form import Fit
+from portcast.forecast.laws.form import FittedLaw
 from portcast.forecast.predict import Forecast, all_cores_columns, apply_law, forecast_many
 
 STREAM_SHARE = 0.85  # of the memory's peak that all cores reach together
@@ -23,7 +23,7 @@ def node_doubt(cores: int) -> float:
     return math.hypot(OTHER_CORE, EACH_DOUBLING * math.log2(max(1, cores / MOST_RECORDED_CORES)))
 
 
-def _with_sheet(fit: Fit, node: Device) -> Fit:
+def _with_sheet(fit: FittedLaw, node: Device) -> FittedLaw:
     """The law of all cores, with the node's own cache and bandwidth in place of a usual host's."""
     sheet = node.data_sheet
     streams = STREAM_SHARE * sheet.memory_bytes_per_second / fit.coefficients["core_bytes_per_second"]

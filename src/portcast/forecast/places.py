@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from portcast.forecast.mappings import Mapping
-from portcast.profile.format import Nest
-from portcast.profile.tree import NestTree
+from portcast.forecast.mappings import ThreadMapping
+from portcast.profiler.profile import Nest
+from portcast.profiler.profile.tree import NestTree
 
 
 @dataclass(frozen=True)
-class Place:
+class Placement:
     """Where a nest's own code runs."""
 
     nest: Nest
@@ -18,7 +18,7 @@ class Place:
     lanes: float  # of a team, that have work in it; 0 outside teams
 
 
-def places_of(tree: NestTree, mapping: Mapping) -> list[Place]:
+def places_of(tree: NestTree, mapping: ThreadMapping) -> list[Placement]:
     chain_of = {nest.id: chain for chain in mapping.inner for nest in tree.within(tree.nests[chain[0]])}
     in_teams, places = mapping.form == "teams", []
     threads_of = {chain: mapping.threads(tree, chain) for chain in ((), *mapping.inner)}
@@ -32,5 +32,7 @@ def places_of(tree: NestTree, mapping: Mapping) -> list[Place]:
         if mapping.top not in mapping.grid and nest.id in (mapping.top, *mapping.grid):
             sequential = nest.id == mapping.grid[-1]  # its body runs once for each trip of the top loop
         loops = [tree.nests[id] for id in (*mapping.grid, *chain)]
-        places.append(Place(nest, loops, threads, sequential, threads / threads_of[()] if in_teams else 0.0))
+        places.append(
+            Placement(nest, loops, threads, sequential, threads / threads_of[()] if in_teams else 0.0)
+        )
     return places

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from portcast.devices import Device
 from portcast.devices.device import WARP
 from portcast.forecast.calibration import LAWS, Calibration, host_key, law_kind, shipped_calibration
-from portcast.forecast.kernel import FORMS, Form, Kernel
+from portcast.forecast.kernel import FORMS, Kernel, MappingKind
 from portcast.forecast.laws.form import (
     TRAITS,
-    Array,
     Bottleneck,
     Columns,
-    Fit,
+    FittedLaw,
+    Floats,
     Law,
     bottlenecks,
     estimate,
@@ -115,7 +115,7 @@ def _kernel_columns(kernel: Kernel, footprint_bytes: float, warp: int = WARP) ->
 class Forecasts:
     """Those of many kernels as arrays. A `Forecast` is slow to make, so each is made only when asked for."""
 
-    def __init__(self, law: Law, fit: Fit, calibrated: bool, columns: Columns) -> None:
+    def __init__(self, law: Law, fit: FittedLaw, calibrated: bool, columns: Columns) -> None:
         self._law, self._fit, self._calibrated, self._forms = law, fit, calibrated, columns["form"]
         result = estimate(law, fit, columns, np.arange(len(self._forms)))
         self.seconds, self._term_shares, self._kinds = result.seconds, result.shares, traits(columns)
@@ -155,7 +155,7 @@ class Batch:
 
     def __init__(self, kernels: Sequence[Kernel], footprints: Sequence[float]) -> None:
         self._pairs = list(zip(kernels, footprints, strict=True))
-        self._by_warp: dict[int, dict[str, Array]] = {}
+        self._by_warp: dict[int, dict[str, Floats]] = {}
 
     def on(self, device: Device, calibration: Calibration | None = None) -> Forecasts:
         kind, warp = law_kind(device), device.data_sheet.warp_width
@@ -166,23 +166,25 @@ class Batch:
         return Forecasts(LAWS[kind], fit, calibrated, self._by_warp[warp] | sheet)
 
 
-def apply_law(law: Law, fit: Fit, calibrated: bool, kernels: list[dict[str, float]]) -> list[Forecast]:
+def apply_law(law: Law, fit: FittedLaw, calibrated: bool, kernels: list[dict[str, float]]) -> list[Forecast]:
     return list(Forecasts(law, fit, calibrated, stack(kernels))) if kernels else []
 
 
-def _at(arrays: dict[Name, Array], index: int) -> dict[Name, float]:
+def _at(arrays: dict[Name, Floats], index: int) -> dict[Name, float]:
     return {name: values.item(index) for name, values in arrays.items()}
 
 
-def _is_untested(fit: Fit, term: str) -> bool:
+def _is_untested(fit: FittedLaw, term: str) -> bool:
     return fit.evidence.get(term, 0) < FEWEST_FAMILIES
 
 
-def _largest_tested(fit: Fit, trait: str) -> float:
+def _largest_tested(fit: FittedLaw, trait: str) -> float:
     return fit.largest.get(trait, 1) + TRAIT_MARGIN
 
 
-def _warning(law: Law, fit: Fit, shares: dict[str, float], kinds: dict[str, float], form: Form) -> str:
+def _warning(
+    law: Law, fit: FittedLaw, shares: dict[str, float], kinds: dict[str, float], form: MappingKind
+) -> str:
     if not fit.evidence:
         return "no timings of this kind of device have been fitted"
     untested = {name: share for name, share in shares.items() if _is_untested(fit, name)}

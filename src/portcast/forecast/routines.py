@@ -11,8 +11,8 @@ from portcast.devices import Device
 from portcast.forecast.gpu_calls import maker, replacement
 from portcast.forecast.laws.form import Bottleneck
 from portcast.forecast.predict import Forecast
-from portcast.profile.format import Call, Shape
-from portcast.profile.routines import Routine, evaluate, read_table, routine_named
+from portcast.profiler.profile import Call, Shape
+from portcast.profiler.profile.routines import Routine, evaluate, read_table, routine_named
 from portcast.schema import Settings
 from portcast.store.suite_records import RoutineTiming
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from portcast.forecast.mappings import UNMOVED
-from portcast.forecast.places import Place
+from portcast.forecast.places import Placement
 from portcast.forecast.traffic import SECTOR_BYTES
-from portcast.profile.format import PORTABLE, Access, Nest
-from portcast.profile.languages import FORTRAN_FILE
-from portcast.profile.tree import NestTree, trips
+from portcast.profiler.profile import PORTABLE, Access, Nest
+from portcast.profiler.profile.languages import FORTRAN_FILE
+from portcast.profiler.profile.tree import NestTree, trips
 
 
 class Waits(NamedTuple):
@@ -19,7 +19,7 @@ class Waits(NamedTuple):
     missing_share: float  # of the trips of sequential loops, those that reach a sector new to the thread
 
 
-def load_waits(tree: NestTree, places: list[Place], unawaited: Collection[str], launches: float) -> Waits:
+def load_waits(tree: NestTree, places: list[Placement], unawaited: Collection[str], launches: float) -> Waits:
     """The `unawaited` arrays are a thread's own, which are near at hand, and those that take atomics."""
     overlapping = chained = missing = looping = 0.0
     for place in places:
@@ -54,7 +54,7 @@ def _has_slow_paths(nest: Nest) -> bool:
     return count.fp32_div + count.fp64_div + count.fp32_special + count.fp64_special >= nest.iterations
 
 
-def _new_sectors(tree: NestTree, place: Place, load: Access) -> float:
+def _new_sectors(tree: NestTree, place: Placement, load: Access) -> float:
     """For each trip. A sequential loop around it that does not move the load finds those sectors cached."""
     strides = {stride.loop: stride for stride in load.strides}
     if (own := strides.get(place.nest.id)) is None:

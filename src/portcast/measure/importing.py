@@ -9,8 +9,9 @@ from pathlib import Path
 from portcast.devices import Device, load_devices
 from portcast.errors import InputError
 from portcast.files import read_limited, write_file
+from portcast.measure.timings import disturbed_timings
 from portcast.store.disturbance import Disturbance
-from portcast.store.files import RECORD, Record, has_envelope, identity, read_records, topic_of
+from portcast.store.files import RECORD, StoredRecord, has_envelope, identity, read_records, topic_of
 from portcast.store.suite_records import (
     TOPIC,
     DeviceRecord,
@@ -20,7 +21,6 @@ from portcast.store.suite_records import (
     stored_records,
     validate_record,
 )
-from portcast.store.timings import disturbed_timings
 
 MOST_BYTES = 256_000_000
 MOST_BROKEN_LINES = 1000
@@ -71,7 +71,7 @@ def import_records(
     )
 
 
-def _read_lines(path: Path) -> tuple[dict[int, Record], list[int]]:
+def _read_lines(path: Path) -> tuple[dict[int, StoredRecord], list[int]]:
     """The records by line number, and the numbers of the lines that are not JSON."""
     content = read_limited(path, MOST_BYTES, "No kit writes that much.")
     foreign = f"{path} is not a file of portcast's measurements"

@@ -9,7 +9,7 @@ import pandas as pd
 from portcast.parameters.distance import far_from_sample, outside_sample
 from portcast.parameters.fastest import contenders, leads_beyond_noise, measured_settings, run_deviation
 from portcast.parameters.runs import Runs
-from portcast.parameters.scaling import Forecaster, Law
+from portcast.parameters.scaling import Forecaster, HeldOutLaw
 from portcast.parameters.search import best_combination, ranked_runs
 from portcast.stats.validation import coverage
 
@@ -89,7 +89,7 @@ def best_entries(forecaster: Forecaster, runs: Runs, *, maximize: bool) -> dict[
     return {"best": best, "best_sampled": sampled, "best_run": best_run}
 
 
-def law_entry(law: Law, runs: Runs) -> Entry:
+def law_entry(law: HeldOutLaw, runs: Runs) -> Entry:
     return {
         "where": plain(law.where),
         "formula": law.model.formula(),
@@ -100,7 +100,7 @@ def law_entry(law: Law, runs: Runs) -> Entry:
     }
 
 
-def further_allowed(law: Law, runs: Runs) -> pd.DataFrame:
+def further_allowed(law: HeldOutLaw, runs: Runs) -> pd.DataFrame:
     further = law.further_settings(runs.fixed)
     if runs.allows:
         return further[[runs.allows(law.where | setting) for setting in further.to_dict("records")]]

@@ -13,7 +13,7 @@ from scipy.cluster import hierarchy
 
 from portcast.parameters.explain import clustering, correlations
 from portcast.parameters.runs import Runs
-from portcast.parameters.scaling import FORECAST_FACTORS, Law
+from portcast.parameters.scaling import FORECAST_FACTORS, HeldOutLaw
 from portcast.report.style import GREY, PALETTE, label, new_figure
 from portcast.stats.encoding import Floats
 from portcast.stats.validation import relative_errors
@@ -61,7 +61,7 @@ def space_figure(runs: Runs, response: str) -> Figure:
     return figure
 
 
-def law_figure(laws: list[tuple[str, Law]], response: str) -> Figure:
+def law_figure(laws: list[tuple[str, HeldOutLaw]], response: str) -> Figure:
     """A panel for each titled law and each of its scales. Runs at other values of the rest are grey."""
     wanted = [(title, law, scale) for title, law in laws for scale in law.scales]
     columns = min(len(wanted), 4)

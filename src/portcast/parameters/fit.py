@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
 
-from portcast.config.parameters import Goal
+from portcast.config.parameters import SweepGoal
 from portcast.errors import InputError
 from portcast.parameters.comparison import error_summary, parameter_models, setting_folds
 from portcast.parameters.entries import best_entries, law_entry, plain, predictions
@@ -21,7 +21,7 @@ from portcast.parameters.noise import beats_constant, repeat_noise, settings_dif
 from portcast.parameters.phases import phase_entries
 from portcast.parameters.reading.names import is_rate, is_surely_a_rate
 from portcast.parameters.runs import FEWEST_SETTINGS, ROUGH_BELOW_SETTINGS, Runs, choices_of
-from portcast.parameters.scaling import Forecaster, Law, scaling_laws
+from portcast.parameters.scaling import Forecaster, HeldOutLaw, scaling_laws
 from portcast.parameters.suggest import candidates_of, suggest
 from portcast.parameters.workers import started
 from portcast.stats.splines import SplineRegression
@@ -40,7 +40,7 @@ class Wanted:
     """How many settings to suggest, what for, and from which candidates if not from the table's values."""
 
     count: int
-    goal: Goal
+    goal: SweepGoal
     among: pd.DataFrame | None = None
 
 
@@ -52,7 +52,7 @@ class Fit:
     summary: dict[str, Any]
     held_out: pd.DataFrame
     spline: SplineRegression
-    laws: list[Law]
+    laws: list[HeldOutLaw]
 
 
 def fit_runs(

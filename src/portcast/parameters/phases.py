@@ -7,12 +7,12 @@ import pandas as pd
 
 from portcast.parameters.entries import Entry, forecasts, further_allowed, plain
 from portcast.parameters.runs import REST, Phases, Runs, law_scales
-from portcast.parameters.scaling import Law, fit_law
+from portcast.parameters.scaling import HeldOutLaw, fit_law
 
 FURTHER_FACTORS = (2, 4, 8, 16)  # beyond the last forecast, to see whether the lead changes later
 
 
-def phase_entries(law: Law, runs: Runs) -> Entry:
+def phase_entries(law: HeldOutLaw, runs: Runs) -> Entry:
     """The fields `phases` and `dominant` of the law's entry."""
     laws = _phase_laws(law, runs.phases) if runs.phases else {}
     further = further_allowed(law, runs)
@@ -38,7 +38,7 @@ def phase_entries(law: Law, runs: Runs) -> Entry:
     return {"phases": phases, "dominant": dominant}
 
 
-def _phase_laws(law: Law, phases: Phases) -> dict[str, Law]:
+def _phase_laws(law: HeldOutLaw, phases: Phases) -> dict[str, HeldOutLaw]:
     """A phase may take no time at some settings, as communication does on one process."""
     laws = {}
     for name, times in phases.times.loc[law.settings.index].items():
@@ -47,7 +47,7 @@ def _phase_laws(law: Law, phases: Phases) -> dict[str, Law]:
     return laws
 
 
-def _dominant(parts: dict[str, Law], scale: str, setting: pd.DataFrame) -> dict[str, Any]:
+def _dominant(parts: dict[str, HeldOutLaw], scale: str, setting: pd.DataFrame) -> dict[str, Any]:
     rows = pd.concat([setting.assign(**{scale: setting[scale] * factor}) for factor in (1, *FURTHER_FACTORS)])
     times = pd.DataFrame({name: law.model.predict(rows) for name, law in parts.items()})
     first, second = times.iloc[0].nlargest(2).index

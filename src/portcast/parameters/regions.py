@@ -10,10 +10,10 @@ from portcast.errors import InputError
 from portcast.parameters.entries import law_entry
 from portcast.parameters.fit import FORMAT, about
 from portcast.parameters.proposals import restricted
-from portcast.parameters.reading.sources import Source
+from portcast.parameters.reading.sources import TableSource
 from portcast.parameters.reading.tables import Told, runs_of
 from portcast.parameters.runs import FEWEST_SMALL_SCALES, MOST_LAW_PARAMETERS, Runs
-from portcast.parameters.scaling import Law, scaling_laws
+from portcast.parameters.scaling import HeldOutLaw, scaling_laws
 from portcast.parameters.workers import started
 
 MOST_WORKERS = 8
@@ -24,10 +24,10 @@ class RegionFits:
     """`summary` is what --json prints. `laws` is for the figures."""
 
     summary: dict[str, Any]
-    laws: list[tuple[str, Law]]
+    laws: list[tuple[str, HeldOutLaw]]
 
 
-def fit_regions(source: Source, told: Told, fixed: Sequence[str]) -> RegionFits:
+def fit_regions(source: TableSource, told: Told, fixed: Sequence[str]) -> RegionFits:
     usable: dict[str, Runs] = {}
     left_out = {}
     for name, sheet in source.regions.items():

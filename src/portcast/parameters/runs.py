@@ -24,7 +24,9 @@ MOST_LINES_NAMED = 10
 MOST_COLUMNS_NAMED = 20
 REST = "(the rest)"  # the phase that no timer covers
 
-Role = Literal["parameter", "target", "repeat", "result", "phase", "follower", "label", "constant", "ignored"]
+ColumnRole = Literal[
+    "parameter", "target", "repeat", "result", "phase", "follower", "label", "constant", "ignored"
+]
 ROLE_HEADINGS = {
     "parameter": "Settings",
     "repeat": "Repeats of the target",
@@ -39,7 +41,7 @@ class Column:
     """What a column of the file is taken for. A follower is a setting that those it `follows` decide."""
 
     name: str
-    role: Role
+    role: ColumnRole
     follows: list[str] = field(default_factory=list)
 
 

@@ -4,12 +4,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from portcast.config.expressions import Setting
-from portcast.config.parameters import Goal, Range, Sweep
+from portcast.config.parameters import Sweep, SweepGoal, ValueRange
 from portcast.parameters.proposals import among
 from portcast.parameters.runs import FEWEST_SETTINGS, Runs
 from portcast.parameters.suggest import BEST_RUNS_VARIED, suggest
 from portcast.store.disturbance import is_disturbed
-from portcast.store.files import Record
+from portcast.store.files import StoredRecord
 
 CANDIDATES = 5000
 NEIGHBOURS = 32  # values of a range that are tried around each of the best runs
@@ -26,12 +26,12 @@ def start_size(parameters: int) -> int:
     return max(FEWEST_SETTINGS, 2 * parameters)
 
 
-def batch_size(goal: Goal, done: int, wanted: int) -> int:
+def batch_size(goal: SweepGoal, done: int, wanted: int) -> int:
     return min(max(LEAST_BATCH[goal], int(BATCH_SHARE[goal] * done)), wanted - done)
 
 
 def next_batch(
-    sweep: Sweep, goal: Goal, records: list[Record], drawn: list[Setting], seed: int
+    sweep: Sweep, goal: SweepGoal, records: list[StoredRecord], drawn: list[Setting], seed: int
 ) -> list[Setting]:
     """The next settings among those `drawn` and, to find the best, among the neighbours of the best runs."""
     usable = [record for record in records if not is_disturbed(record)]
@@ -59,7 +59,7 @@ def next_batch(
 def _neighbours(sweep: Sweep, setting: Setting) -> list[Setting]:
     changed = []
     for name, values in sweep.parameters.items():
-        if isinstance(values, Range):
+        if isinstance(values, ValueRange):
             values = [values.at((step + 0.5) / NEIGHBOURS) for step in range(NEIGHBOURS)]
         changed += [{**setting, name: value} for value in values]
     return [new for new in changed if sweep.allows(new)]

@@ -19,7 +19,7 @@ LAW_UNLESS_BETTER_BY = 2
 
 
 @dataclass(frozen=True)
-class Law:
+class HeldOutLaw:
     """`where` has the choices that it holds for. `folds` hold out the largest values of the `scales`."""
 
     where: dict[str, Any]
@@ -65,12 +65,12 @@ class Law:
         return np.asarray(mine & outside.any(axis=1))
 
 
-def scaling_laws(runs: Runs) -> list[Law]:
+def scaling_laws(runs: Runs) -> list[HeldOutLaw]:
     """None, unless some parameter has enough values and the numeric ones are few and positive."""
     return [fit_law(where, rows, runs.measured.loc[rows.index]) for where, rows in law_groups(runs.settings)]
 
 
-def fit_law(where: dict[str, Any], settings: pd.DataFrame, measured: pd.Series) -> Law:
+def fit_law(where: dict[str, Any], settings: pd.DataFrame, measured: pd.Series) -> HeldOutLaw:
     scales = law_scales(settings)
     held = [largest_rows(settings[name].to_numpy()) for name in scales]
     together = np.any(held, axis=0)
@@ -78,7 +78,9 @@ def fit_law(where: dict[str, Any], settings: pd.DataFrame, measured: pd.Series) 
         held = [together]
     folds = [Fold("largest", np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in held]
     held_out = cross_validate(ScalingLaw(), settings, measured, folds)
-    return Law(where, settings, measured, scales, folds, ScalingLaw().fit(settings, measured), held_out)
+    return HeldOutLaw(
+        where, settings, measured, scales, folds, ScalingLaw().fit(settings, measured), held_out
+    )
 
 
 class Forecaster:
@@ -87,7 +89,7 @@ class Forecaster:
     A law is not used if the model, refitted without the largest values, predicts them far better.
     """
 
-    def __init__(self, model: Any, laws: list[Law]) -> None:
+    def __init__(self, model: Any, laws: list[HeldOutLaw]) -> None:
         self.model, self.laws = model, laws
         self._trusted: dict[int, bool] = {}
 
@@ -109,7 +111,7 @@ class Forecaster:
             used |= mine
         return used
 
-    def _shares(self, rows: pd.DataFrame) -> list[tuple[Law, NDArray[np.bool_]]]:
+    def _shares(self, rows: pd.DataFrame) -> list[tuple[HeldOutLaw, NDArray[np.bool_]]]:
         shares = [(position, law, law.extrapolates_to(rows)) for position, law in enumerate(self.laws)]
         return [(law, mine) for position, law, mine in shares if mine.any() and self._trusts(position)]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from portcast.config.parameters import Goal
+from portcast.config.parameters import SweepGoal
 from portcast.parameters.distance import nearest_distances
 from portcast.parameters.models.inputs import Inputs, median_runs
 from portcast.parameters.models.process import MOST_PROCESS_SETTINGS, Process
@@ -19,7 +19,7 @@ BEST_RUNS_VARIED = 3
 OPTIMISM = 1.0  # in standard deviations of what is not yet known about a setting
 
 
-def candidates_of(runs: Runs, goal: Goal, *, maximize: bool, seed: int) -> pd.DataFrame:
+def candidates_of(runs: Runs, goal: SweepGoal, *, maximize: bool, seed: int) -> pd.DataFrame:
     """Combinations of the values in a table. To find the best, also the neighbours of its best runs."""
     drawn = random_combinations(runs, MOST_DRAWS, seed)
     if goal == "learn":
@@ -30,7 +30,13 @@ def candidates_of(runs: Runs, goal: Goal, *, maximize: bool, seed: int) -> pd.Da
 
 
 def suggest(
-    runs: Runs, candidates: pd.DataFrame, count: int, goal: Goal, *, maximize: bool = False, seed: int = 0
+    runs: Runs,
+    candidates: pd.DataFrame,
+    count: int,
+    goal: SweepGoal,
+    *,
+    maximize: bool = False,
+    seed: int = 0,
 ) -> pd.DataFrame:
     """Up to `count` of the candidates that have not run, the most useful first.
 

@@ -21,7 +21,7 @@ from portcast.config.parameters import Sweep
 from portcast.errors import InputError, PortcastError, say
 from portcast.parameters.competition import Competition
 from portcast.store.disturbance import REASONS, SHORT_SPELL_SHARE, is_disturbed
-from portcast.store.files import Record, Recorder, machine_name, read_records
+from portcast.store.files import Recorder, StoredRecord, machine_name, read_records
 
 KIND = "parameters.run"
 MOST_FRUITLESS_DRAWS = 100_000
@@ -29,7 +29,7 @@ MOST_FAILURES_AT_THE_START = 20
 OUTPUT_TAIL_BYTES = 4 << 20
 TIMED_OUT = "no end after"
 
-Run = tuple[Setting, int]  # a setting, and the number of its repeat
+SweepRun = tuple[Setting, int]  # a setting, and the number of its repeat
 
 
 def key_of(setting: Setting) -> tuple[tuple[str, Value], ...]:
@@ -64,13 +64,13 @@ def _identity(name: str, sweep: Sweep) -> dict[str, Any]:
     return {"space": name, **sweep.model_dump(include={"command", "seconds_pattern", "revision"})}
 
 
-def current_records(store: Path, name: str, sweep: Sweep, machine: str | None = None) -> list[Record]:
+def current_records(store: Path, name: str, sweep: Sweep, machine: str | None = None) -> list[StoredRecord]:
     """The latest outcome of each run that the sweep, as it is now declared, could have made.
 
     It is a disturbed one only where the store has no other.
     """
     identity = _identity(name, sweep).items()
-    latest: dict[object, Record] = {}
+    latest: dict[object, StoredRecord] = {}
     for record in read_records(store, KIND):
         if (
             identity <= record.items()
@@ -116,7 +116,7 @@ def run_sweep(
     return retakes
 
 
-def _batches(sweep: Sweep, seed: int, records: Callable[[], list[Record]]) -> Iterator[list[Setting]]:
+def _batches(sweep: Sweep, seed: int, records: Callable[[], list[StoredRecord]]) -> Iterator[list[Setting]]:
     """The settings to run. Each batch has run before the next is chosen."""
     if sweep.sampling == "random":
         yield sample_settings(sweep, seed)
@@ -137,8 +137,8 @@ def _batches(sweep: Sweep, seed: int, records: Callable[[], list[Record]]) -> It
 
 
 def _pending(
-    name: str, sweep: Sweep, settings: list[Setting], records: list[Record], *, works: bool
-) -> list[Run]:
+    name: str, sweep: Sweep, settings: list[Setting], records: list[StoredRecord], *, works: bool
+) -> list[SweepRun]:
     failed = {
         (key_of(record["setting"]), record["repeat"]): bool(record["failure"])
         for record in records
@@ -154,8 +154,8 @@ def _pending(
 
 
 def _make_runs(
-    recorder: Recorder, name: str, sweep: Sweep, busy_limit: float, pending: list[Run], *, works: bool
-) -> list[Run]:
+    recorder: Recorder, name: str, sweep: Sweep, busy_limit: float, pending: list[SweepRun], *, works: bool
+) -> list[SweepRun]:
     """Store each of these runs, and return those that were disturbed."""
     competition, disturbed = Competition(), []
     for count, (setting, repeat) in enumerate(pending, 1):

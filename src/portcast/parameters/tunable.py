@@ -6,7 +6,7 @@ from typing import Any
 from portcast.config.parameters import Sweep
 from portcast.parameters.sweep import current_records, key_of
 from portcast.store.disturbance import is_disturbed
-from portcast.store.files import Record
+from portcast.store.files import StoredRecord
 
 BUILD_FOLDER = "results/build/tunable"
 MOST_THREADS = 8  # these problems take milliseconds, and more threads would only wait for each other
@@ -47,7 +47,7 @@ def tunable_sweep(program: str, samples: int, cores: int = MOST_THREADS) -> Swee
     )
 
 
-def tunable_records(store: Path, program: str, samples: int) -> list[Record]:
+def tunable_records(store: Path, program: str, samples: int) -> list[StoredRecord]:
     """The runs at the first settings of the machine that measured last: two machines make no one space."""
     sweep = tunable_sweep(program, samples)
     if not (records := current_records(store, program, sweep)):

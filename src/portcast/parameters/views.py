@@ -29,15 +29,15 @@ POOR_LAW_NOTE = (
 )
 
 
-class Part(NamedTuple):
+class ViewPart(NamedTuple):
     heading: str
     cells: list[list[str]]
     numeric: list[bool]
     note: str
 
 
-def _part(heading: str, table: pd.DataFrame, note: str = "") -> Part:
-    return Part(heading, text_rows(table), numeric_columns(table), note)
+def _part(heading: str, table: pd.DataFrame, note: str = "") -> ViewPart:
+    return ViewPart(heading, text_rows(table), numeric_columns(table), note)
 
 
 def setting_text(setting: dict[str, Any]) -> str:
@@ -110,7 +110,7 @@ def _remarks(summary: dict[str, Any]) -> list[str]:
     return [*(f"Skipped {Skipped(**skipped)}." for skipped in summary["skipped"]), *summary["warnings"]]
 
 
-def parts(fit: Fit | RegionFits) -> Iterator[Part]:
+def parts(fit: Fit | RegionFits) -> Iterator[ViewPart]:
     summary = fit.summary
     if isinstance(fit, RegionFits):
         laws = [
@@ -140,7 +140,7 @@ def parts(fit: Fit | RegionFits) -> Iterator[Part]:
         yield _settings_part(f"Run these next, {GOALS[summary['goal']]}", summary["suggestions"])
 
 
-def _error_part(summary: dict[str, Any]) -> Part:
+def _error_part(summary: dict[str, Any]) -> ViewPart:
     errors = 100 * pd.DataFrame(summary["models"], dtype=float).T
     errors.columns = ["median error (%)", "90th percentile (%)", "inside 90% interval (%)"]
     folds = min(FOLDS, summary["settings"])
@@ -178,7 +178,7 @@ def _best_notes(summary: dict[str, Any]) -> Iterator[str]:
     yield INTERVAL_NOTE
 
 
-def _law_parts(target: str, laws: list[dict[str, Any]]) -> Iterator[Part]:
+def _law_parts(target: str, laws: list[dict[str, Any]]) -> Iterator[ViewPart]:
     def labelled(law: dict[str, Any], cells: dict[str, Any]) -> dict[str, Any]:
         return {"for": setting_text(law["where"])} | cells if law["where"] else cells
 
@@ -206,7 +206,7 @@ def _law_parts(target: str, laws: list[dict[str, Any]]) -> Iterator[Part]:
         )
 
 
-def _phase_parts(laws: list[dict[str, Any]]) -> Iterator[Part]:
+def _phase_parts(laws: list[dict[str, Any]]) -> Iterator[ViewPart]:
     for law in (law for law in laws if law["phases"]):
         rows = [
             {
@@ -236,7 +236,7 @@ def _dominance(entry: dict[str, Any]) -> str:
     return text
 
 
-def _settings_part(heading: str, entries: list[dict[str, Any]]) -> Part:
+def _settings_part(heading: str, entries: list[dict[str, Any]]) -> ViewPart:
     def caution(entry: dict[str, Any]) -> str:
         if entry["outside"]:
             law = ", so by the scaling law" if entry["by_law"] else ""

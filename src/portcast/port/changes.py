@@ -1,12 +1,12 @@
 """A patch as the page of advice shows it."""
 
-from portcast.advice.listing import Change
+from portcast.advice.text.listing import ShownHunk
 from portcast.port.diffs import read_hunks
 
 
-def changes(diff: bytes) -> list[Change]:
+def changes(diff: bytes) -> list[ShownHunk]:
     return [
-        Change(
+        ShownHunk(
             hunk.file,
             hunk.old_start,
             [(line.mark.decode(), line.text.decode(errors="replace")) for line in hunk.lines],

@@ -7,7 +7,7 @@ from portcast.devices.device import Device
 from portcast.errors import InputError
 from portcast.port.check.on_device import is_installed
 from portcast.port.flags import COMPILERS, Compiler, flags
-from portcast.port.patch import Memory, Style
+from portcast.port.patch import MemoryMode, Style
 
 # A maker's own compiler first, since its code is usually the faster.
 _PREFERRED: tuple[Compiler, ...] = ("nvidia", "amd", "intel", "cray", "clang", "gcc")
@@ -19,7 +19,7 @@ def choose_compiler(
     style: Style,
     device: Device,
     languages: Collection[str],
-    memory: Memory,
+    memory: MemoryMode,
 ) -> Compiler | None:
     """The one that is wanted, the best that is installed, or else the best of all.
 
@@ -34,7 +34,7 @@ def choose_compiler(
     if wanted not in able:
         raise InputError(
             f"--compiler {wanted} does not build {_STYLES[style]} in {' and '.join(sorted(languages))} "
-            f"for the {device.title}{' with unified memory' * (memory == 'unified')}. "
+            f"for the {device.title}{' with unified memory' if memory == 'unified' else ''}. "
             + (f"Choose from: {', '.join(able)}." if able else "Leave the option out.")
         )
     return wanted

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from portcast.advice.costs import Costs
+from portcast.advice.planning.costs import Costs
 from portcast.port.data.blocks import Block
 from portcast.port.observed import Where, where
 from portcast.port.refusal import RefusalError

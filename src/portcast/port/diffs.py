@@ -11,7 +11,7 @@ _HUNK = re.compile(rb"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))
 _QUOTED = re.compile(rb'"((?:[^"\\]|\\[abfnrtv"\\]|\\[0-3][0-7][0-7])*)"')
 
 
-class Line(NamedTuple):
+class DiffLine(NamedTuple):
     mark: bytes  # a blank, a plus or a minus
     text: bytes  # without its line end
 
@@ -21,7 +21,7 @@ class Hunk:
     file: str
     old_start: int  # the first line of each side, or the line that follows a side which is empty
     new_start: int
-    lines: list[Line]
+    lines: list[DiffLine]
 
     @property
     def old(self) -> list[bytes]:
@@ -52,7 +52,7 @@ def read_hunks(diff: bytes) -> Iterator[Hunk]:
                 if mark not in b" +-\\":
                     break
                 if mark != b"\\":
-                    hunk.lines.append(Line(mark, rows[at][1:]))
+                    hunk.lines.append(DiffLine(mark, rows[at][1:]))
                     old_count, new_count = old_count - (mark != b"+"), new_count - (mark != b"-")
                 at += 1
             yield hunk

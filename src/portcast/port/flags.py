@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from portcast.devices.device import Device
-from portcast.port.patch import Memory, Model, Style
+from portcast.port.patch import MemoryMode, Model, Style
 
 Compiler = Literal["gcc", "clang", "nvidia", "amd", "cray", "intel"]
 COMPILERS: dict[Compiler, str] = {
@@ -27,7 +27,7 @@ GCC_PTX_LEVELS = (35, 53, 70, 75, 80)  # those of GCC 12; a GPU runs the code of
 
 def title(compiler: Compiler) -> str:
     """For a sentence."""
-    return COMPILERS[compiler] + "'s compilers" * (compiler not in ("gcc", "clang"))
+    return COMPILERS[compiler] + ("'s compilers" if compiler not in ("gcc", "clang") else "")
 
 
 def with_more(words: str, more: str) -> str:
@@ -62,7 +62,7 @@ def _gcc(model: Model, chip: Architecture, has_fortran: bool) -> str:
         # That optimisation crashes GCC 12 on a function that returns a small struct.
         options += ["-latomic", f"-march=sm_{level}", "-fdisable-tree-nrv"]
         # The sine of a huge angle takes more stack than a lane of `simd` has by default.
-        options += ["-msoft-stack-reserve-local=2048"] * (model == "openmp")
+        options += ["-msoft-stack-reserve-local=2048"] if model == "openmp" else []
     else:
         options.append(f"-march={chip.name}")
     # Ubuntu turns both protections on, and no GPU has them.
@@ -75,7 +75,9 @@ def _unified(model: Model, chip: Architecture, has_fortran: bool) -> dict[str, s
     """AMD's cards fetch the host's pages only with XNACK, in the code and in the driver."""
     is_openmp, number = model == "openmp", chip.name.removeprefix("sm_")
     xnack = "" if chip.is_nvidia else f"{RUN_WITH}HSA_XNACK=1"
-    llvm = f"-fopenmp -fopenmp-force-usm --offload-arch={chip.name}{':xnack+' * (not chip.is_nvidia)}{xnack}"
+    llvm = (
+        f"-fopenmp -fopenmp-force-usm --offload-arch={chip.name}{'' if chip.is_nvidia else ':xnack+'}{xnack}"
+    )
     found = {"Clang": f"{_CLANG_OPTIMISES} {llvm}"} if is_openmp and not has_fortran else {}
     if chip.is_nvidia:
         found["NVIDIA"] = f"{'-mp' if is_openmp else '-acc'}=gpu -gpu=cc{number},mem:unified"
@@ -89,7 +91,7 @@ def _unified(model: Model, chip: Architecture, has_fortran: bool) -> dict[str, s
     return found
 
 
-def _concurrent(chip: Architecture, memory: Memory) -> dict[str, str]:
+def _concurrent(chip: Architecture, memory: MemoryMode) -> dict[str, str]:
     if chip.is_nvidia:
         data = "mem:unified" if memory == "unified" else "mem:separate -mp=gpu"
         return {"NVIDIA": f"-stdpar=gpu -gpu=cc{chip.name.removeprefix('sm_')},{data}"}
@@ -100,7 +102,7 @@ def _concurrent(chip: Architecture, memory: Memory) -> dict[str, str]:
 
 
 def flags(
-    model: Style, device: Device, languages: Collection[str], memory: Memory = "explicit"
+    model: Style, device: Device, languages: Collection[str], memory: MemoryMode = "explicit"
 ) -> dict[str, str]:
     """The compile and link flags of each compiler that has this model, for these languages and device."""
     chip = architecture(device)
@@ -108,7 +110,7 @@ def flags(
         is_intel = device.kind == "gpu" and "intel" in device.title.lower()
         if not is_intel or model == "openacc" or memory == "unified":
             return {}
-        return {"Intel": _INTEL + " -fopenmp-target-do-concurrent" * (model == "concurrent")}
+        return {"Intel": _INTEL + (" -fopenmp-target-do-concurrent" if model == "concurrent" else "")}
     if model == "concurrent":
         return _concurrent(chip, memory)
     is_openmp, has_fortran = model == "openmp", "fortran" in languages

@@ -5,18 +5,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from portcast.devices.device import WARP
-from portcast.forecast.mappings import Mapping as ThreadMapping
-from portcast.forecast.mappings import length
+from portcast.forecast.mappings import ThreadMapping, length
 from portcast.port.edits.concurrent import write_concurrent
 from portcast.port.edits.descriptive import write_loop
 from portcast.port.edits.drafts import SharedLoop, added_code, ends_at_a_label, put_end, shared_loops
 from portcast.port.edits.editor import Editor
 from portcast.port.edits.lanes import add_lanes, why_one_lane
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.observed import Observed
 from portcast.port.patch import Draft, Edit
 from portcast.port.refusal import RefusalError
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile.tree import NestTree
 
 LoopForm = Literal["standard", "simd", "loop", "concurrent"]
 _RESIDENT_WARPS = 4096  # about those of a large GPU, with the registers that GCC's kernels take
@@ -42,11 +41,11 @@ class Former:
     """Its `edits` are the second round of a patch."""
 
     form: LoopForm
-    kernels: Mapping[Kernel, bool]  # with whether each `has_rows`
+    kernels: Mapping[PortedLoop, bool]  # with whether each `has_rows`
     observed: Observed
-    twins: Collection[Kernel] = ()  # other instances of their templates
-    one_lane: dict[Kernel, str] = field(default_factory=dict)  # why it got no `simd`
-    refused: dict[Kernel, RefusalError] = field(default_factory=dict)
+    twins: Collection[PortedLoop] = ()  # other instances of their templates
+    one_lane: dict[PortedLoop, str] = field(default_factory=dict)  # why it got no `simd`
+    refused: dict[PortedLoop, RefusalError] = field(default_factory=dict)
 
     @property
     def has_edits(self) -> bool:

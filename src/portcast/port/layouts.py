@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
 
-from portcast.forecast.mappings import Mapping, plain
+from portcast.forecast.mappings import ThreadMapping, plain
 from portcast.port.facts.code import Function
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
@@ -16,31 +16,33 @@ from portcast.port.kernel.array_functions import array_function
 from portcast.port.kernel.body import Body
 from portcast.port.kernel.describe import Describer
 from portcast.port.kernel.inner_statements import rewrite_inner_statements
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.kernel.mappings import Layout
 from portcast.port.kernel.passes import read_on_host
 from portcast.port.kernel.twins import functions_of, twin_kernels
 from portcast.port.libraries.sites import BY_HAND, calls_a_library, library_calls, library_kernel
 from portcast.port.observed import Observed, Where, where
-from portcast.port.patch import Memory, Model
+from portcast.port.patch import MemoryMode, Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.masks import has_a_reduction, is_where, outermost_mask
 from portcast.port.source.statements import Statement, split
-from portcast.profile.format import Nest
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile import Nest
+from portcast.profiler.profile.tree import NestTree
 
 _FEW_CALLS = 0.05  # the share of an array-valued function's calls that may stay on the host
 
 
 @dataclass(frozen=True)
 class Described:
-    kernels: list[Kernel]  # for each statement on its line, in each instance of its function
-    mapping: Mapping
+    kernels: list[PortedLoop]  # for each statement on its line, in each instance of its function
+    mapping: ThreadMapping
     why_simpler: str
 
 
 class Layouts:
-    def __init__(self, code: Code, observed: Observed, tree: NestTree, model: Model, memory: Memory) -> None:
+    def __init__(
+        self, code: Code, observed: Observed, tree: NestTree, model: Model, memory: MemoryMode
+    ) -> None:
         self._code, self._observed, self._tree, self._model, self._memory = (
             code,
             observed,
@@ -49,7 +51,7 @@ class Layouts:
             memory,
         )
         self._describer, self._statements = cache(self._new_describer), cache(self._statements_at)
-        self._known: dict[tuple[Mapping, ...], Described | RefusalError] = {}
+        self._known: dict[tuple[ThreadMapping, ...], Described | RefusalError] = {}
 
     def _new_describer(self, listing: Listing, statement: Statement) -> Describer:
         return Describer(listing, statement, self._observed, self._model, self._memory)
@@ -91,7 +93,7 @@ class Layouts:
                     self._code.listing(function) if first <= line <= last or not last or is_open else None
                 )
             except RefusalError as error:
-                errors += [error] * (function.symbol != "main" or not function.is_fortran)
+                errors += [error] if function.symbol != "main" or not function.is_fortran else []
                 continue
             here = (
                 [
@@ -120,7 +122,7 @@ class Layouts:
             )
         return found
 
-    def describe(self, options: Sequence[Mapping], check: Callable[[Kernel], None]) -> Described:
+    def describe(self, options: Sequence[ThreadMapping], check: Callable[[PortedLoop], None]) -> Described:
         """With the first of these mappings that can be written, or else a simpler one."""
         if (key := tuple(options)) not in self._known:
             try:
@@ -133,10 +135,10 @@ class Layouts:
             raise found
         return found
 
-    def _describe(self, options: Sequence[Mapping], check: Callable[[Kernel], None]) -> Described:
+    def _describe(self, options: Sequence[ThreadMapping], check: Callable[[PortedLoop], None]) -> Described:
         top = self._tree.nests[options[0].top]
         if top.call:
-            kernels: list[Kernel] = [library_kernel(*one) for one in self._calls_at(where(top))]
+            kernels: list[PortedLoop] = [library_kernel(*one) for one in self._calls_at(where(top))]
             for one in kernels:
                 check(one)
             return Described(kernels, options[0], "")
@@ -148,7 +150,7 @@ class Layouts:
         if any(gives_an_array(one.function) for one, _ in self._statements(where(top))):
             return self._through_callers(top, check)
         grid, errors = plain(self._tree, top).grid, []
-        shorter = [Mapping(top.id, "plain", grid[:length]) for length in range(len(grid), 0, -1)]
+        shorter = [ThreadMapping(top.id, "plain", grid[:length]) for length in range(len(grid), 0, -1)]
         for mapping in [
             *dict.fromkeys(one for one in (*options, *shorter) if one != shorter[-1] or one == options[0]),
             shorter[-1],
@@ -171,7 +173,7 @@ class Layouts:
             )
         raise errors[-1]
 
-    def _kernel(self, listing: Listing, statement: Statement, layout: Layout) -> Kernel:
+    def _kernel(self, listing: Listing, statement: Statement, layout: Layout) -> PortedLoop:
         """With what its array syntax or its algorithm needs."""
         kernel = self._describer(listing, statement).kernel(layout)
         if listing.function.is_fortran:
@@ -185,7 +187,7 @@ class Layouts:
             kernel.values += [value for callee in one.callees for value in callee.values]
         return kernel
 
-    def _through_callers(self, top: Nest, check: Callable[[Kernel], None]) -> Described:
+    def _through_callers(self, top: Nest, check: Callable[[PortedLoop], None]) -> Described:
         """A loop in an array-valued function is ported with the statements that call it."""
         code, (listing, statement) = self._code, self._statements(where(top))[0]
         function = code.shared(array_function, listing.function)
@@ -214,9 +216,11 @@ class Layouts:
         depth = len(own.launches[0].loops) + sum(
             len(one.ranges) - 1 for one in own.expansions.get(last, ())[:1]
         )
-        return Described(kernels, Mapping(top.id, "plain", plain(self._tree, top).grid[: max(1, depth)]), "")
+        return Described(
+            kernels, ThreadMapping(top.id, "plain", plain(self._tree, top).grid[: max(1, depth)]), ""
+        )
 
-    def _layout(self, mapping: Mapping, listing: Listing, top: Statement) -> Layout:
+    def _layout(self, mapping: ThreadMapping, listing: Listing, top: Statement) -> Layout:
         if top.kind != "loop":
             return Layout((top,))
         ids = sorted({mapping.top, *mapping.grid})  # parents come first
@@ -255,17 +259,17 @@ class Layouts:
         depth = sum(where(one) == where(nest) for one in self._tree.around(nest)) - 1
         return here[min(depth, len(here) - 1)]
 
-    def _on_its_line(self, top: Nest, kernel: Kernel) -> Mapping:
+    def _on_its_line(self, top: Nest, kernel: PortedLoop) -> ThreadMapping:
         """The mapping of a statement of which the compiler makes several loops."""
         places = self._observed.places(kernel.listing, kernel.statement)
         grid = [one for one in plain(self._tree, top).grid if where(self._tree.nests[one]) in places]
-        return Mapping(
+        return ThreadMapping(
             top.id,
             "plain",
             tuple(grid[: max(len(one.ranges) for one in kernel.expansions[kernel.statement])]),
         )
 
-    def likewise(self, mapping: Mapping, nest_id: int) -> Mapping:
+    def likewise(self, mapping: ThreadMapping, nest_id: int) -> ThreadMapping:
         """The same loops under another caller."""
         nests = self._tree.nests
 
@@ -277,7 +281,7 @@ class Layouts:
         def moved(chain: Sequence[int]) -> tuple[int, ...]:
             return tuple(ids[key(nests[one])] for one in chain if key(nests[one]) in ids)
 
-        return Mapping(
+        return ThreadMapping(
             nest_id,
             mapping.form,
             moved(mapping.grid) or (nest_id,),
@@ -322,7 +326,7 @@ def _repeats(listing: Listing, statement: Statement) -> bool:
     return _has_a_cycle(listing, statement) or (calls and statement.kind != "branch")
 
 
-def _clauses(kernel: Kernel) -> set[tuple[int, str, object]]:
+def _clauses(kernel: PortedLoop) -> set[tuple[int, str, object]]:
     found: set[tuple[int, str, object]] = set()
     for at, roles in enumerate(one.roles for one in kernel.launches):
         found |= {(at, "private", one) for one in roles.private}
@@ -335,13 +339,13 @@ def _clauses(kernel: Kernel) -> set[tuple[int, str, object]]:
     return found
 
 
-def _widest_first(kernels: Sequence[Kernel]) -> list[Kernel]:
+def _widest_first(kernels: Sequence[PortedLoop]) -> list[PortedLoop]:
     """The instances of a template share the first one's directive.
 
     It may serve code that others leave out.
     """
     ordered = sorted(kernels, key=lambda one: (one.statement.start, -len(_clauses(one))))
-    first: dict[Statement, Kernel] = {}
+    first: dict[Statement, PortedLoop] = {}
     for one in ordered:
         widest = first.setdefault(one.statement, one)
         used = {
@@ -361,7 +365,7 @@ def _widest_first(kernels: Sequence[Kernel]) -> list[Kernel]:
     return ordered
 
 
-def _has_mention(kernel: Kernel, widest: Kernel, text: object) -> bool:
+def _has_mention(kernel: PortedLoop, widest: PortedLoop, text: object) -> bool:
     """Whether this instance has code for a statement with that sum of the other's."""
     sums = (one for launch in widest.launches for one in launch.roles.sums if one.named.text == text)
     starts = [mention[0].start for one in sums for mention in one.mentions]

@@ -8,7 +8,7 @@ from portcast.port.facts.code import Event
 from portcast.port.flow.code import Listing
 from portcast.port.source.files import Sources
 from portcast.port.source.statements import Statement
-from portcast.profile.format import LineCounts, Loop, Nest, Profile
+from portcast.profiler.profile import LineCounts, Loop, Nest, Profile
 
 Where = tuple[str, int]
 _Loop = TypeVar("_Loop", bound=Loop)

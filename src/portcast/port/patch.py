@@ -16,7 +16,7 @@ Model = Literal["openmp", "openacc"]
 Style = Literal[
     Model, "concurrent"
 ]  # `do concurrent` is made from the OpenMP patch, and has its data directives
-Memory = Literal["explicit", "unified"]
+MemoryMode = Literal["explicit", "unified"]
 NEEDS_UNIFIED = ", and needs unified memory"  # the end of such a patch's first line
 IS_CONCURRENT = "`do concurrent`"  # in such a patch's first line
 
@@ -30,7 +30,7 @@ class Patch:
     origins: dict[str, list[int]]  # of each such file, as `Draft` has them
 
 
-class Order(IntEnum):
+class Precedence(IntEnum):
     """Of text that goes in at the same place."""
 
     CLOSING = 0
@@ -44,7 +44,7 @@ class Edit:
     start: int
     end: int
     new: str
-    order: tuple[float, ...] = (Order.REWRITE,)
+    order: tuple[float, ...] = (Precedence.REWRITE,)
 
 
 def insert(source: Source, line: int, lines: Iterable[str], order: tuple[float, ...]) -> Edit:

@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from portcast.advice.advisor import Advisor, Question
-from portcast.advice.coherence import Copy
-from portcast.advice.costs import Costs
-from portcast.advice.growth import at_size
-from portcast.advice.program import Plan, Program
-from portcast.advice.regions import choose
-from portcast.advice.units import times
+from portcast.advice.planning.costs import Costs
+from portcast.advice.planning.program import Plan, Program
+from portcast.advice.planning.regions import choose
+from portcast.advice.production.growth import at_size
+from portcast.advice.text.units import times
+from portcast.advice.transfers.coherence import Copy
 from portcast.errors import InputError
 from portcast.forecast.lowering import lower
-from portcast.forecast.mappings import Mapping
+from portcast.forecast.mappings import ThreadMapping
 from portcast.port.alternatives import alternatives
 from portcast.port.check.result import DeviceCode
 from portcast.port.compilers import choose_compiler
@@ -23,15 +23,15 @@ from portcast.port.forms import LoopForm
 from portcast.port.kernel.chains import is_linked
 from portcast.port.libraries.support import toolkit_of
 from portcast.port.observed import Where, relocated, scaled_lines, where
-from portcast.port.patch import Memory, Model, make_patch
+from portcast.port.patch import MemoryMode, Model, make_patch
 from portcast.port.refusal import RefusalError
 from portcast.port.report import report
 from portcast.port.result import Port
 from portcast.port.silenced import silenced
 from portcast.port.steering import Wishes, excluded
 from portcast.port.writer import Surveyed, Writer, Written
-from portcast.profile.format import Profile
-from portcast.profile.ranks import on_one_gpu
+from portcast.profiler.profile import Profile
+from portcast.profiler.profile.ranks import on_one_gpu
 
 NEVER_SECONDS = 1e9
 _DEAR_COPIES = 0.1  # beyond the advice's, as a share of its run
@@ -80,18 +80,18 @@ class Porter:
             for one, why in excluded(wishes, program.tree).items()
         }
         self.device = advisor.devices[advice.best_device]
-        self._memory: Memory = wishes.memory or (
+        self._memory: MemoryMode = wishes.memory or (
             "unified" if self.device.data_sheet.shares_host_memory else "explicit"
         )
         self.compiler = choose_compiler(
             wishes.compiler, wishes.model, self.device, self._surveyed.languages, self._memory
         )
         self._written = Written(make_patch(self.model, []))  # the last patch
-        self._writers: dict[Memory, Writer] = {}
-        self._options: dict[int, list[Mapping]] = {}  # of that patch
+        self._writers: dict[MemoryMode, Writer] = {}
+        self._options: dict[int, list[ThreadMapping]] = {}  # of that patch
         self.copies: list[Copy] = []  # likewise
 
-    def _writer(self, memory: Memory) -> Writer:
+    def _writer(self, memory: MemoryMode) -> Writer:
         if memory not in self._writers:
             program = self._costs.program
             assumed = frozenset(where(program.tree.nests[one]) for one in program.assumed)
@@ -131,7 +131,7 @@ class Porter:
             )
         return port, diff
 
-    def _port(self, memory: Memory, barred: dict[Where, RefusalError]) -> tuple[Port, bytes]:
+    def _port(self, memory: MemoryMode, barred: dict[Where, RefusalError]) -> tuple[Port, bytes]:
         written = self._write(memory, dict(barred)) if self._advised else Written(make_patch(self.model, []))
         if memory == "explicit" and written.mappings and (more := self._neighbours(written)):
             options, other = self._options, self._write(memory, dict(written.refused), more)
@@ -150,7 +150,7 @@ class Porter:
         self.copies, self._written = written.copies, written
         return self._report(memory, {}), written.patch.diff
 
-    def _report(self, memory: Memory, code: dict[Where, DeviceCode]) -> Port:
+    def _report(self, memory: MemoryMode, code: dict[Where, DeviceCode]) -> Port:
         return report(
             self._advisor,
             self.advice,
@@ -230,7 +230,9 @@ class Porter:
         written = self._writer(self._memory).write(options)
         return written.patch.diff, written.twin.diff if written.twin else None
 
-    def _write(self, memory: Memory, refused: dict[Where, RefusalError], more: Plan = frozenset()) -> Written:
+    def _write(
+        self, memory: MemoryMode, refused: dict[Where, RefusalError], more: Plan = frozenset()
+    ) -> Written:
         """Without a loop that cannot be written, other loops may be best: those inside it, or none at all.
 
         `more` are ported too, unless they are refused.
@@ -293,7 +295,7 @@ def _too_slow(costs: Costs, plan: Plan, written: Written) -> dict[Where, Refusal
     }
 
 
-def _mappings(costs: Costs, nest_id: int) -> Iterator[Mapping]:
+def _mappings(costs: Costs, nest_id: int) -> Iterator[ThreadMapping]:
     """The one that was forecast, and then the others from the fastest down."""
     tree, others = costs.program.tree, alternatives(costs.program.tree, costs.program.ports.get(nest_id, {}))
     yield costs.mappings[nest_id]

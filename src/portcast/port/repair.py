@@ -7,7 +7,7 @@ from functools import partial
 
 from portcast.config import Config
 from portcast.port.check.checker import Checker, checking
-from portcast.port.check.on_device import Forecast, Target
+from portcast.port.check.on_device import DeviceTarget, PatchForecast
 from portcast.port.check.original import OriginalFailsError
 from portcast.port.check.records import add_timing
 from portcast.port.check.result import Check, DeviceCode, Step
@@ -43,7 +43,9 @@ def _suspected(step: Step, port: Port, diff: bytes) -> list[Where]:
     ]
 
 
-def _at_fault(porter: Porter, checker: Checker, port: Port, step: Step, target: Target) -> tuple[Where, Step]:
+def _at_fault(
+    porter: Porter, checker: Checker, port: Port, step: Step, target: DeviceTarget
+) -> tuple[Where, Step]:
     """The loop with which the patch begins to fail, as loops are added from the hottest down."""
     places = [(one.file, one.line) for one in port.ported]
     evidence = {len(places): step}
@@ -85,9 +87,9 @@ def _unfit(porter: Porter, kernels: Sequence[DeviceCode]) -> Iterator[tuple[Wher
             )
 
 
-def _forecast(porter: Porter, port: Port, settings: Config, kernels: Sequence[DeviceCode]) -> Forecast:
+def _forecast(porter: Porter, port: Port, settings: Config, kernels: Sequence[DeviceCode]) -> PatchForecast:
     speedup = (porter.as_compiled(port, kernels) if kernels else port).forecast
-    return Forecast(speedup.speedup, speedup.low, speedup.high, settings.advice.startup_seconds)
+    return PatchForecast(speedup.speedup, speedup.low, speedup.high, settings.advice.startup_seconds)
 
 
 def checked_port(
@@ -101,7 +103,9 @@ def checked_port(
     with checking(replace(request.subject, memory=port.memory), request.tolerance, say) as checker:
         for _ in range(MOST_CHECKS):
             forecast = partial(_forecast, porter, port, settings)
-            target = Target(porter.device, forecast([]), port.compiler and COMPILERS[port.compiler], forecast)
+            target = DeviceTarget(
+                porter.device, forecast([]), port.compiler and COMPILERS[port.compiler], forecast
+            )
             try:
                 result = checker.check(diff, porter.model, target, twin=porter.twin)
             except OriginalFailsError as error:

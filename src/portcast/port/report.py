@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from portcast.advice.advisor import Advisor
-from portcast.advice.costs import Costs
-from portcast.advice.program import Plan
-from portcast.advice.regions import LEAST_SPEEDUP
+from portcast.advice.planning.costs import Costs
+from portcast.advice.planning.program import Plan
+from portcast.advice.planning.regions import LEAST_SPEEDUP
+from portcast.advice.planning.whole_run import MIGRATION_DOUBT
 from portcast.advice.result import Advice, DeviceAdvice
-from portcast.advice.units import listed, times
+from portcast.advice.text.units import listed, times
 from portcast.forecast.directives import TITLES, as_compiled, makers_compiler
 from portcast.forecast.routines import RoutineLaw
 from portcast.port.check.result import DeviceCode
@@ -16,14 +17,14 @@ from portcast.port.data.arrays import MEASURED
 from portcast.port.data.marks import Span
 from portcast.port.flags import COMPILERS, Compiler, flags, title, with_more
 from portcast.port.flow.code import Listing
-from portcast.port.forecast import MIGRATION_DOUBT, forecast_patch
+from portcast.port.forecast import forecast_patch
 from portcast.port.kernel.notes import notes_on
 from portcast.port.libraries.support import SOURCE, Support
 from portcast.port.observed import Where, where
-from portcast.port.patch import Memory, Style
-from portcast.port.result import DataRegion, Left, Port, Ported, Speedup, Update
+from portcast.port.patch import MemoryMode, Style
+from portcast.port.result import DataRegion, Left, Port, Ported, ReportedUpdate, Speedup
 from portcast.port.writer import Written
-from portcast.profile.format import Nest
+from portcast.profiler.profile import Nest
 
 
 def report(
@@ -32,7 +33,7 @@ def report(
     costs: Costs,
     advised: Plan,
     written: Written,
-    memory: Memory,
+    memory: MemoryMode,
     model: Style,
     compiler: Compiler | None,
     code: Mapping[Where, DeviceCode],
@@ -124,18 +125,20 @@ def _left(costs: Costs, advised: Plan, written: Written) -> Iterator[Left]:
         )
 
 
-def _updates(written: Written) -> Iterator[Update]:
-    found: dict[tuple[Listing, Span], Update] = {}
+def _updates(written: Written) -> Iterator[ReportedUpdate]:
+    found: dict[tuple[Listing, Span], ReportedUpdate] = {}
     for one in written.plan.updates if written.plan and written.ported else ():
         source, text = one.listing.source, one.array.named.container or one.array.text
-        text += one.array.subscripts or f"[{one.array.start}:{one.array.length}]" * (
-            one.array.length not in ("", MEASURED)
+        text += one.array.subscripts or (
+            f"[{one.array.start}:{one.array.length}]" if one.array.length not in ("", MEASURED) else ""
         )
         if one.fetches or one.sends:
-            made = Update(file=source.name, line=source.line_of(one.span[0]), to_host=[], to_device=[])
+            made = ReportedUpdate(
+                file=source.name, line=source.line_of(one.span[0]), to_host=[], to_device=[]
+            )
             made = found.setdefault((one.listing, one.span[:1]), made)
-            made.to_host += [text] * one.fetches
-            made.to_device += [text] * one.sends
+            made.to_host += [text] if one.fetches else []
+            made.to_device += [text] if one.sends else []
     yield from sorted(found.values(), key=lambda one: (one.file, one.line))
 
 
@@ -178,7 +181,7 @@ def _notes(
         yield f"MPI gets the device's addresses at {listed(sorted(places))}, so it must take those."
     elif costs.link.gpu_aware_mpi and written.plan:
         yield "No call of MPI's gets the device's addresses. Any that use its arrays have updates instead."
-    yield from [written.on_ranks] * bool(written.on_ranks)
+    yield from [written.on_ranks] if written.on_ranks else []
     names = defaultdict[str, dict[str, None]](dict)
     for handle, why in written.plan.reasons.items() if written.plan else ():
         names[why][handle.named.container or handle.named.text] = None

@@ -3,10 +3,10 @@
 from pydantic import BaseModel
 
 from portcast.advice.result import Place, Seconds
-from portcast.forecast.kernel import Form
+from portcast.forecast.kernel import MappingKind
 from portcast.port.check.result import Check
 from portcast.port.flags import Compiler
-from portcast.port.patch import Memory, Style
+from portcast.port.patch import MemoryMode, Style
 
 
 class Speedup(BaseModel):
@@ -22,8 +22,8 @@ class Ported(Place):
     function: str
     time_share: float
     basis: str  # of its verdict
-    mapping: Form
-    advised_mapping: Form | None  # None if it stands in for an advised loop around it
+    mapping: MappingKind
+    advised_mapping: MappingKind | None  # None if it stands in for an advised loop around it
     why_simpler: str = ""
     routine: str = ""  # if it is a library call
     registers: int | None = None  # of a thread, if the check has read the code of the patch's compiler
@@ -43,7 +43,7 @@ class DataRegion(Place):
     arrays: list[str]
 
 
-class Update(Place):
+class ReportedUpdate(Place):
     to_host: list[str]
     to_device: list[str]
 
@@ -53,7 +53,7 @@ class Port(BaseModel):
     title: str
     model: Style
     compiler: Compiler | None = None  # that it is written for; none if no compiler is known for the device
-    memory: Memory = "explicit"
+    memory: MemoryMode = "explicit"
     files: list[str]  # that the patch changes
     why: str  # if there is no patch
     advised_share: float  # of the run's time
@@ -64,7 +64,7 @@ class Port(BaseModel):
     ported: list[Ported]
     left: list[Left]
     regions: list[DataRegion]
-    updates: list[Update]
+    updates: list[ReportedUpdate]
     notes: list[str]
     flags: dict[str, str]  # for each compiler that builds it, its own first
     compile_first: dict[str, str] = {}  # for each of those, the command for the file of its library calls

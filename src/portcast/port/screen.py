@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from textwrap import fill
 
-from portcast.advice.units import duration, listed, percent, times
+from portcast.advice.text.units import duration, listed, percent, times
 from portcast.port.flags import title
 from portcast.port.patch import IS_CONCURRENT, NEEDS_UNIFIED
 from portcast.port.result import Port, Speedup
@@ -19,8 +19,8 @@ def _row(label: str, words: str) -> str:
     return fill(
         safe,
         WIDTH,
-        initial_indent=f"{label:<10}" * bool(label),
-        subsequent_indent=" " * 10 * bool(label),
+        initial_indent=f"{label:<10}" if label else "",
+        subsequent_indent=" " * (10 if label else 0),
         break_long_words=False,
         break_on_hyphens=False,
     )
@@ -52,7 +52,7 @@ def _rows(port: Port, output: Path) -> Iterator[tuple[str, str]]:
     if not port.files:
         yield "", f"No patch for the {port.title}: {port.why}."
     else:
-        loops = f"{len(port.ported)} loop{'s' * (len(port.ported) > 1)}"
+        loops = f"{len(port.ported)} loop{'s' if len(port.ported) > 1 else ''}"
         yield (
             "",
             (
@@ -79,10 +79,12 @@ def _rows(port: Port, output: Path) -> Iterator[tuple[str, str]]:
         simpler = (
             f"; not {one.advised_mapping} as advised, since {one.why_simpler}"
             if one.why_simpler and one.advised_mapping not in (None, one.mapping)
-            else f"; fewer loops are collapsed, since {one.why_simpler}" * bool(one.why_simpler)
+            else f"; fewer loops are collapsed, since {one.why_simpler}"
+            if one.why_simpler
+            else ""
         )
-        code = f"; {one.registers} registers" * bool(one.registers)
-        code += f", and {one.spilled_bytes} bytes spilled" * bool(one.spilled_bytes)
+        code = f"; {one.registers} registers" if one.registers else ""
+        code += f", and {one.spilled_bytes} bytes spilled" if one.spilled_bytes else ""
         yield (
             "Ported",
             f"{one.place}, {percent(one.time_share)} of the run, "

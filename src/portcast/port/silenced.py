@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from portcast.forecast.mappings import plain
 from portcast.port.observed import where
-from portcast.port.patch import Memory
+from portcast.port.patch import MemoryMode
 from portcast.port.writer import Surveyed, Writer
-from portcast.profile.format import PORTABLE, Profile
+from portcast.profiler.profile import PORTABLE, Profile
 
 _LEAST_SHARE = 0.01
 
 
-def silenced(program: Surveyed, profiles: Sequence[Profile], memory: Memory) -> list[str]:
+def silenced(program: Surveyed, profiles: Sequence[Profile], memory: MemoryMode) -> list[str]:
     """Their places, as `--assume-parallel` takes them. No other size may show a dependence."""
     loops = [loop for one in profiles for loop in one.loops]
     barred = {where(one) for one in loops if one.verdict not in PORTABLE and not one.clauses}

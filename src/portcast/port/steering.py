@@ -7,15 +7,15 @@ from typing import Literal
 
 from portcast.errors import InputError
 from portcast.port.flags import Compiler
-from portcast.port.patch import Memory, Style
-from portcast.profile.format import Nest
-from portcast.profile.tree import NestTree
+from portcast.port.patch import MemoryMode, Style
+from portcast.profiler.profile import Nest
+from portcast.profiler.profile.tree import NestTree
 
 
 @dataclass(frozen=True)
 class Wishes:
     model: Style = "openmp"
-    memory: Memory | None = None  # by default, unified on a device that shares the host's memory
+    memory: MemoryMode | None = None  # by default, unified on a device that shares the host's memory
     only: Sequence[str] = ()
     skip: Sequence[str] = ()
     assume_parallel: Sequence[str] = ()

@@ -1,17 +1,15 @@
 """Writes the patch for a choice of loops, and leaves on the host whatever it is not sure of."""
 
-import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from portcast.advice.coherence import DEVICE, HOST, Copy
+from portcast.advice.transfers.coherence import DEVICE, HOST, Copy
 from portcast.errors import InputError
-from portcast.forecast.mappings import Mapping as ThreadMapping
-from portcast.forecast.mappings import plain
-from portcast.port.data.plan import Plan, plan_data
+from portcast.forecast.mappings import ThreadMapping, plain
+from portcast.port.data.plan import DataPlan, plan_data
 from portcast.port.data.traffic import array_copies, result_copies
 from portcast.port.edits.concurrent import refuse_unless_concurrent
 from portcast.port.edits.data import write_data
@@ -25,25 +23,25 @@ from portcast.port.edits.twins import write_twins
 from portcast.port.facts.program import survey
 from portcast.port.flow.code import Code, Listing, instances
 from portcast.port.forms import Former, LoopForm, has_rows
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.kernel.singles import joined, single
 from portcast.port.layouts import Described, Layouts
 from portcast.port.libraries.buffers import write_buffers
 from portcast.port.libraries.marks import write_mark
-from portcast.port.libraries.messages import Message, Messages
+from portcast.port.libraries.messages import MessageCall, Messages
 from portcast.port.libraries.ranks import give_ranks_their_gpus
 from portcast.port.libraries.sites import BY_HAND, LibraryKernel, beside_own_directives
-from portcast.port.libraries.support import Toolkit, support_files
+from portcast.port.libraries.support import ToolkitName, support_files
 from portcast.port.observed import Observed, Where, relocated, where
-from portcast.port.patch import Edit, Memory, Model, Patch, make_patch
+from portcast.port.patch import Edit, MemoryMode, Model, Patch, make_patch
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import Sources
 from portcast.port.source.statements import Statement
-from portcast.profile.format import Profile
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile import Profile
+from portcast.profiler.profile.garbage import collect_rarely
+from portcast.profiler.profile.tree import NestTree
 
-Options = Mapping[int, Sequence[ThreadMapping]]
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # the facts are millions of objects, and none is garbage
+MappingOptions = Mapping[int, Sequence[ThreadMapping]]
 _FEW_RUNS = 3  # of a statement, whose copies then do not matter
 _USUAL_LATENCY_SECONDS, _USUAL_BYTES_PER_SECOND = 1e-5, 1e10
 
@@ -55,21 +53,23 @@ class Written:
     ported: set[Where] = field(default_factory=set)
     refused: dict[Where, RefusalError] = field(default_factory=dict)
     simplified: dict[Where, str] = field(default_factory=dict)  # why the first mapping was not written
-    kernels_at: dict[Where, list[Kernel]] = field(default_factory=dict)
-    plan: Plan | None = None  # none with unified memory
+    kernels_at: dict[Where, list[PortedLoop]] = field(default_factory=dict)
+    plan: DataPlan | None = None  # none with unified memory
     copies: list[Copy] = field(default_factory=list)
-    singles: list[Kernel] = field(default_factory=list)  # assignments that run on the device to save copies
+    singles: list[PortedLoop] = field(
+        default_factory=list
+    )  # assignments that run on the device to save copies
     single_launches: float = 0
-    messages: list[Message] = field(default_factory=list)  # MPI's calls that get the device's addresses
+    messages: list[MessageCall] = field(default_factory=list)  # MPI's calls that get the device's addresses
     on_ranks: str = ""  # how each gets its GPU
     form: LoopForm = "standard"
     one_lane: dict[Where, str] = field(default_factory=dict)  # why a loop lacks the `simd` of that form
     twin: Patch | None = None  # of `do concurrent`: the same in OpenMP
 
     @property
-    def kernels(self) -> list[Kernel]:
+    def kernels(self) -> list[PortedLoop]:
         """The compiler may make several nests of one statement."""
-        found: dict[tuple[Listing, Statement], Kernel] = {}
+        found: dict[tuple[Listing, Statement], PortedLoop] = {}
         for one in (one for some in self.kernels_at.values() for one in some):
             found.setdefault((one.listing, one.statement), one)
         return list(found.values())
@@ -88,7 +88,7 @@ class Surveyed:
     def __init__(
         self, profile: Profile, folder: Path, model: Model, say: Callable[[str], None] = lambda _: None
     ) -> None:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        collect_rarely()
         elsewhere = InputError(
             f"the profiled files are not in {folder}: name the program's folder with --source"
         )
@@ -115,7 +115,7 @@ class Surveyed:
         return Code(self._facts, self.sources, self._ran)
 
 
-def write_loops(program: Surveyed, nest_ids: Iterable[int], memory: Memory = "explicit") -> Written:
+def write_loops(program: Surveyed, nest_ids: Iterable[int], memory: MemoryMode = "explicit") -> Written:
     """Each nest with its plain mapping, whether or not that pays."""
     tree = NestTree(program.profile)
     return Writer(program, memory).write({one: [plain(tree, tree.nests[one])] for one in nest_ids})
@@ -125,12 +125,12 @@ class Writer:
     def __init__(
         self,
         program: Surveyed,
-        memory: Memory = "explicit",
+        memory: MemoryMode = "explicit",
         profile: Profile | None = None,
         assumed: frozenset[Where] = frozenset(),
         seconds: Callable[[Copy], float] = _usual_seconds,
         form: LoopForm = "standard",
-        toolkit: Toolkit | None = "cuda",
+        toolkit: ToolkitName | None = "cuda",
         gpu_aware_mpi: bool = False,
     ) -> None:
         """`profile` is the program's own, as the advice has scaled it or cut it to one rank."""
@@ -140,7 +140,7 @@ class Writer:
         self.tree = NestTree(self._observed.profile)
         self._layouts = Layouts(program.code, self._observed, self.tree, program.model, memory)
 
-    def _described(self, options: Options) -> tuple[dict[Where, Described], dict[Where, RefusalError]]:
+    def _described(self, options: MappingOptions) -> tuple[dict[Where, Described], dict[Where, RefusalError]]:
         wanted, described, refused = defaultdict[Where, list[ThreadMapping]](list), {}, {}
         for nest in sorted(
             map(self.tree.nests.__getitem__, options), key=lambda one: (-one.time_share, one.id)
@@ -153,11 +153,11 @@ class Writer:
                 refused[place] = error
         return described, refused
 
-    def refusals(self, options: Options) -> dict[Where, RefusalError]:
+    def refusals(self, options: MappingOptions) -> dict[Where, RefusalError]:
         """Those that each loop earns alone, wherever the data lives."""
         return self._described(options)[1]
 
-    def write(self, options: Options) -> Written:
+    def write(self, options: MappingOptions) -> Written:
         """Each nest comes with its mappings, the most wanted first. One directive serves all callers."""
         described, refused = self._described(options)
         written = Written(make_patch(self._model, []), refused=refused)
@@ -186,7 +186,7 @@ class Writer:
             self._add_messages(written, written.plan)
         return self._finished(written, described) if described else written
 
-    def _add_singles(self, written: Written, plan: Plan) -> None:
+    def _add_singles(self, written: Written, plan: DataPlan) -> None:
         """They are kept if their arrays are held, and the plan with them is the cheaper."""
         code, runs = self._program.code, self._observed.runs
         places = dict.fromkeys(
@@ -208,7 +208,7 @@ class Writer:
                 return
             found = kept
 
-    def _add_messages(self, written: Written, plan: Plan) -> None:
+    def _add_messages(self, written: Written, plan: DataPlan) -> None:
         """They are kept if the plan with them serves all the other kernels, and copies no more."""
         code, kernels = self._program.code, [*written.kernels, *written.singles]
         found = Messages(code, kernels, self._model).planned(
@@ -224,10 +224,10 @@ class Writer:
         if is_served and self._copying(other, written) <= self._copying(plan, written):
             written.messages, written.plan = messages, other
 
-    def _copying(self, plan: Plan, written: Written) -> float:
+    def _copying(self, plan: DataPlan, written: Written) -> float:
         return sum(map(self._seconds, array_copies(plan, written.kernels)))
 
-    def _try_edits(self, kernel: Kernel) -> None:
+    def _try_edits(self, kernel: PortedLoop) -> None:
         """A `RefusalError` says that its text leaves no room."""
         if isinstance(kernel, LibraryKernel) and not self._toolkit:
             raise RefusalError("the patch calls only NVIDIA's and AMD's libraries", BY_HAND)
@@ -237,7 +237,7 @@ class Writer:
             refuse_unless_concurrent(kernel)
         self._edit(Editors(), kernel, None)
 
-    def _edit(self, editors: Editors, kernel: Kernel, plan: Plan | None) -> None:
+    def _edit(self, editors: Editors, kernel: PortedLoop, plan: DataPlan | None) -> None:
         if isinstance(kernel, LibraryKernel):
             write_mark(editors[kernel.listing.source], kernel, self._model)
             return
@@ -299,7 +299,11 @@ class Writer:
         return written
 
     def _make_patch(
-        self, written: Written, described: Mapping[Where, Described], once: list[Kernel], edits: list[Edit]
+        self,
+        written: Written,
+        described: Mapping[Where, Described],
+        once: list[PortedLoop],
+        edits: list[Edit],
     ) -> dict[Where, RefusalError]:
         """Gives the loops that cannot take the form."""
         places = {kernel: place for place, one in described.items() for kernel in one.kernels}

@@ -13,7 +13,6 @@ from pathlib import Path
 import psutil
 
 from portcast.errors import InputError
-from portcast.profile.format import FORMAT, Profile
 from portcast.profiler import caveats, failures
 from portcast.profiler.analysis.attribution import attribute
 from portcast.profiler.analysis.footprints import footprint
@@ -34,6 +33,7 @@ from portcast.profiler.gcc.builds import build_both
 from portcast.profiler.gcc.facts import Facts
 from portcast.profiler.gcc.static_locals import static_locals
 from portcast.profiler.gcc.uninstrumented import about_uninstrumented
+from portcast.profiler.profile import FORMAT, Profile
 from portcast.profiler.stopping.cut import Cut, Report, Reports, StopAfter, UncountedError
 from portcast.profiler.stopping.record import Steps, allow_for_the_rest
 from portcast.profiler.stopping.search import find_cut

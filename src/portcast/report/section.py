@@ -15,7 +15,7 @@ from portcast.report.style import write_figure
 from portcast.report.tables import csv_text, numeric_columns, text_rows, write_table
 
 
-class Section:
+class ReportSection:
     """One part of a study. Its contents file is written last, when the `with` block ends without an error."""
 
     def __init__(self, name: str, study: str, title: str, datasets: Iterable[str] = ()) -> None:

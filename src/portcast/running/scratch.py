@@ -51,7 +51,9 @@ class Scratch:
     def __init__(self, source: Path, folder: Path, build: str, say: Callable[[str], None]) -> None:
         self.source, self.folder, self.view, self.say = source, folder, folder / "view", say
         self._build, self._is_traced = build, False
-        plain = [_UNPLAIN.sub("_", part) + "+" * bool(_UNPLAIN.search(part)) for part in source.parts[1:]]
+        plain = [
+            _UNPLAIN.sub("_", part) + ("+" if _UNPLAIN.search(part) else "") for part in source.parts[1:]
+        ]
         self.work = self.view.joinpath(*plain)
         self.start = self.work / tree_copy.start_in(source)
         (folder / "source").symlink_to(source)
@@ -146,7 +148,7 @@ class Scratch:
     def tell_of_redirected(self, writer: str, written: Sequence[Path]) -> None:
         copies = self._moves.values()
         if outside := [self.shown(path) for path in written if not any(map(path.is_relative_to, copies))]:
-            more = f" and {len(outside) - 1:,} more" * (len(outside) > 1)
+            more = f" and {len(outside) - 1:,} more" if len(outside) > 1 else ""
             self.say(
                 f"  {writer} wrote {outside[0]}{more}. That went to a copy, and your files are as they were."
             )

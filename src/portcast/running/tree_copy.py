@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from portcast.errors import InputError
-from portcast.profile.languages import COMPILED_FILE, FORTRAN_FILE
+from portcast.profiler.profile.languages import COMPILED_FILE, FORTRAN_FILE
 
 MOST_FILES = 200_000
 MOST_BYTES = 20 << 30

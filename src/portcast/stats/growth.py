@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 Power = tuple[float, int]  # size ** p * log2(size) ** q
 
@@ -33,7 +33,7 @@ def _forms(most_terms: int) -> Iterator[tuple[Power, ...]]:
                     yield tuple(((degree - lower) / root, 0) for lower in reversed(range(terms)))
 
 
-def _bases(forms: Array, sizes: Array, unit: float) -> Array:
+def _bases(forms: Floats, sizes: Floats, unit: float) -> Floats:
     """For each form, a row for each size and a column for each term."""
     powers, logarithms = forms[:, None, :, 0], forms[:, None, :, 1]
     return np.asarray(
@@ -42,12 +42,12 @@ def _bases(forms: Array, sizes: Array, unit: float) -> Array:
 
 
 class Growth(NamedTuple):
-    values: Array  # a row for each target size
-    leading: Array  # for each column, the power of the size and of its logarithm in the fastest-growing term
+    values: Floats  # a row for each target size
+    leading: Floats  # for each column, the power of the size and of its logarithm in the fastest-growing term
     exact: NDArray[np.bool_]  # whether the form gives every count
 
 
-def fit_growth(sizes: Array, counts: Array, targets: Array) -> Growth:
+def fit_growth(sizes: Floats, counts: Floats, targets: Floats) -> Growth:
     """Extend each column of `counts` (a row for each of two or more ascending sizes) to the target sizes.
 
     The simplest form that gives the counts exactly wins. Failing that, forms compete on their error, with a
@@ -80,7 +80,7 @@ def fit_growth(sizes: Array, counts: Array, targets: Array) -> Growth:
     return Growth(np.maximum(best, 0), best_leading, best_score < 0)
 
 
-def fade(sizes: Array, shares: Array, targets: Array) -> Array:
+def fade(sizes: Floats, shares: Floats, targets: Floats) -> Floats:
     """Extend columns of shares that are edge effects if they fall at every size. Others stay as they are."""
     falling = (shares[-1] > 0) & (shares[1:] < 0.9 * shares[:-1]).all(axis=0) & (len(sizes) > 2)
     before, after = np.where(falling, shares[-2:], 1)
@@ -88,7 +88,7 @@ def fade(sizes: Array, shares: Array, targets: Array) -> Array:
     return np.asarray(shares[-1] * np.maximum(1, targets[:, None] / sizes[-1]) ** exponents)
 
 
-def _power_law(sizes: Array, counts: Array, targets: Array) -> tuple[Array, Array, Array]:
+def _power_law(sizes: Floats, counts: Floats, targets: Floats) -> tuple[Floats, Floats, Floats]:
     """A power law through the largest run, its score and its exponent. It never falls with size."""
     log_sizes = np.log(sizes / sizes[-1])[:, None]
     seen = counts > 0

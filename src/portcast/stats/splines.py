@@ -24,7 +24,7 @@ WIDEST_INTERACTION = 40
 MOST_SELECTION_ROWS = 4000
 
 # A column of the design is a product of factors: (predictor, column of that predictor's basis).
-Column = tuple[tuple[int, int], ...]
+BasisColumn = tuple[tuple[int, int], ...]
 
 
 def place_knots(values: Floats, count: int) -> Floats:
@@ -56,7 +56,7 @@ class Term:
 
     name: str
     predictors: tuple[int, ...]
-    columns: tuple[Column, ...]
+    columns: tuple[BasisColumn, ...]
 
 
 class SplineRegression(RegressorMixin, BaseEstimator):

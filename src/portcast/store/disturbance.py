@@ -9,7 +9,7 @@ from statistics import fmean, median, stdev
 from typing import Literal
 
 from portcast.config.measure import NOISE_LIMIT, Timing
-from portcast.store.files import Record
+from portcast.store.files import StoredRecord
 
 Disturbance = Literal["", "busy", "noisy"]  # empty if the timing can be used
 REASONS = {"busy": "other programs took the processors", "noisy": "the samples scattered too widely"}
@@ -46,7 +46,7 @@ def judge_by_scatter(noises: Sequence[float]) -> list[Disturbance]:
     return ["noisy" if noise > NOISE_LIMIT or in_a_spell(place) else "" for place, noise in enumerate(noises)]
 
 
-def is_disturbed(record: Record) -> bool:
+def is_disturbed(record: StoredRecord) -> bool:
     return bool(record.get("disturbed"))
 
 

@@ -24,7 +24,7 @@ FORMAT = RECORD.version
 MACHINE_VARIABLE = "PORTCAST_MACHINE"
 SHIPPED = RESOURCES / "measurements"
 
-Record = dict[str, Any]
+StoredRecord = dict[str, Any]
 
 
 def machine_name() -> str:
@@ -47,7 +47,7 @@ class Recorder:
         self.kind = kind
         self.path = Path(store) / topic_of(kind) / f"{unique_stem()}.jsonl"
 
-    def add(self, fields: Mapping[str, Any], machine: str = "", taken_at: str = "") -> Record:
+    def add(self, fields: Mapping[str, Any], machine: str = "", taken_at: str = "") -> StoredRecord:
         """Store `fields` in the envelope: `format`, `kind`, and by default this machine and this time."""
         envelope = {
             "format": FORMAT,
@@ -67,7 +67,7 @@ class Recorder:
         return record
 
 
-def identity(record: Record) -> str:
+def identity(record: StoredRecord) -> str:
     """What makes two records the same one, however their lines are spaced or ordered."""
     return hashlib.sha256(json.dumps(record, sort_keys=True).encode()).hexdigest()
 
@@ -87,7 +87,7 @@ def topic_files(store: Path, topic: str) -> list[Path]:
     ]
 
 
-def read_records(store: Path, kind: str) -> list[Record]:
+def read_records(store: Path, kind: str) -> list[StoredRecord]:
     """Every record of a kind (or of a whole topic), once, oldest first."""
     found = {
         identity(record): record
@@ -105,7 +105,7 @@ def shipped_machines() -> frozenset[str]:
     return frozenset(record["machine"] for path in paths for record in _whole_records(path))
 
 
-def _whole_records(path: Path) -> Iterator[Record]:
+def _whole_records(path: Path) -> Iterator[StoredRecord]:
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
             try:

@@ -24,14 +24,14 @@ from pydantic import (
 
 from portcast.devices import Device, load_devices
 from portcast.devices.backends import BACKENDS, BackendName
-from portcast.devices.device import DeviceName, Launch
+from portcast.devices.device import DeviceName, Launcher
 from portcast.devices.driver import ANY_GPU, GpuFacts, GpuReport, describe_gpu
 from portcast.errors import InputError, describe_invalid
 from portcast.files import write_file
-from portcast.profile.format import Shape
-from portcast.profile.routines import Routine, routines
+from portcast.profiler.profile import Shape
+from portcast.profiler.profile.routines import Routine, routines
 from portcast.store.disturbance import Disturbance, judge_by_scatter
-from portcast.store.files import Record, read_records
+from portcast.store.files import StoredRecord, read_records
 from portcast.store.perf import counts_per_repetition
 from portcast.suite.catalogue import LARGEST_SIZE, Benchmark, load_benchmarks, read_benchmark
 from portcast.suite.generator import kernel_source, mix_named
@@ -45,7 +45,7 @@ class Fields(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False, frozen=True)
 
 
-class Check(Fields):
+class Checksum(Fields):
     values: NonNegativeInt
     size: PositiveInt | None = None  # at which the result was checked; if absent, the size that was timed
 
@@ -66,7 +66,7 @@ class Result(Fields):
     size: PositiveInt
     gpu: str | None = None
     threads: PositiveInt | None = None
-    check: Check | None = None
+    check: Checksum | None = None
     noise: float = Field(ge=0)
     stopped_by: str | None = None
     waiting_share: float | None = Field(default=None, ge=0, le=1)  # of the sampling, for a processor
@@ -128,7 +128,7 @@ class TimingRecord(Provenance):
         return self.benchmark in benchmarks and benchmarks[self.benchmark].revision == self.revision
 
 
-class Copy(Fields):
+class TimedCopy(Fields):
     direction: Literal["to_device", "to_host"]
     host_memory: Literal["pinned", "pageable"]
     bytes: PositiveInt
@@ -138,7 +138,7 @@ class Copy(Fields):
 class Probe(GpuFacts, Fields):
     """What the suite's probe printed. Its rates are those achieved."""
 
-    copies: list[Copy] = Field(min_length=1)
+    copies: list[TimedCopy] = Field(min_length=1)
     launch_seconds: PositiveFloat
     launch_and_wait_seconds: PositiveFloat
     memory_bytes_per_second: PositiveFloat
@@ -204,7 +204,7 @@ _EITHER: TypeAdapter[TimingRecord | DeviceRecord] = TypeAdapter(
 )
 
 
-def validate_record(record: Record, where: str) -> TimingRecord | DeviceRecord:
+def validate_record(record: StoredRecord, where: str) -> TimingRecord | DeviceRecord:
     try:
         return _EITHER.validate_python(record)
     except ValidationError as error:
@@ -223,7 +223,7 @@ class SuiteRecords:
     @property
     def devices(self) -> dict[str, Device]:
         """The descriptions, less the shell commands of those from records, which must never be run."""
-        inert = {"forecast_only": True, "detect": None, "build": None, "launch": Launch()}
+        inert = {"forecast_only": True, "detect": None, "build": None, "launch": Launcher()}
         return {
             name: device.model_copy(update=inert) if name in self.from_records else device
             for name, device in self.described.items()

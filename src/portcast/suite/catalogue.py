@@ -17,7 +17,7 @@ from portcast.schema import Settings
 from portcast.suite.polynomial import evaluate
 
 if TYPE_CHECKING:
-    from portcast.profile.format import Nest, Profile
+    from portcast.profiler.profile import Nest, Profile
 
 BENCHMARKS = RESOURCES / "benchmarks"
 LAYER = BENCHMARKS / "layer"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from portcast.forecast.laws.form import TRAITS, Array, Law, stack, term_seconds, traits
+from portcast.forecast.laws.form import TRAITS, Floats, Law, stack, term_seconds, traits
 
 # Errors in ln(seconds) follow Student's t, so that one odd port cannot drag a coefficient.
 ERROR_SCALE, ERROR_FREEDOM = 0.12, 3
@@ -23,7 +23,7 @@ LEAST_GAIN = 0.2  # in twice the log posterior, where 1 is one standard deviatio
 class Cases(NamedTuple):
     """Rows as flat arrays. `columns` has an entry for each kernel, and `starts` gives each row's first."""
 
-    columns: dict[str, Array]
+    columns: dict[str, Floats]
     starts: NDArray[np.intp]
     owner: NDArray[np.intp]
 
@@ -37,12 +37,12 @@ class Cases(NamedTuple):
 class LinearModel(NamedTuple):
     """The errors in ln(seconds) as linear in the unknowns near `centre`. Refitting it needs no formula."""
 
-    centre: Array
-    errors: Array
-    slopes: Array
-    scales: Array  # of the errors
+    centre: Floats
+    errors: Floats
+    slopes: Floats
+    scales: Floats  # of the errors
 
-    def solve(self, weights: Array) -> Array:
+    def solve(self, weights: Floats) -> Floats:
         """The mode, by least squares with Student's weights, which are found again in each round."""
         at_zero, errors = self.errors - self.slopes @ self.centre, self.errors
         for _ in range(REWEIGHTINGS):
@@ -59,7 +59,7 @@ class Posterior:
     They are in units of their prior spread, so the prior's residuals are the unknowns themselves.
     """
 
-    def __init__(self, law: Law, rows: pd.DataFrame, seconds: Array) -> None:
+    def __init__(self, law: Law, rows: pd.DataFrame, seconds: Floats) -> None:
         self.law, self.cases, self.log_seconds = law, Cases.of(rows), np.log(seconds)
         self.devices, self.device = np.unique(rows.device.to_numpy(str), return_inverse=True)
         self._scales = np.where(rows.application, APPLICATION_ERROR_SCALE, ERROR_SCALE)
@@ -70,7 +70,7 @@ class Posterior:
         self._maps = np.array([self._map(own) for own in np.eye(len(self.devices))])
         self.start = np.zeros(self._maps.shape[2])
 
-    def solve(self, weights: Array, corrected: bool) -> Array:
+    def solve(self, weights: Floats, corrected: bool) -> Floats:
         """The mode, by Gauss-Newton steps. A row of weight zero has no effect on it."""
         unknowns, cost = self.start, self._cost(self.start, weights, corrected)
         for _ in range(MOST_STEPS):
@@ -82,37 +82,37 @@ class Posterior:
                 break
         return unknowns
 
-    def linear_model(self, unknowns: Array, corrected: bool) -> LinearModel:
+    def linear_model(self, unknowns: Floats, corrected: bool) -> LinearModel:
         log_seconds, slopes = self._slopes(unknowns, corrected)
         return LinearModel(unknowns, log_seconds - self.log_seconds, slopes, self._scales)
 
-    def _cost(self, unknowns: Array, weights: Array, corrected: bool) -> float:
+    def _cost(self, unknowns: Floats, weights: Floats, corrected: bool) -> float:
         """Twice the negative log posterior."""
         seconds = self._kernel_seconds(unknowns, corrected, np.zeros((1, len(self._log_priors))))[0]
         errors = np.log(np.add.reduceat(seconds, self.cases.starts)) - self.log_seconds
         misfit = np.log1p(errors**2 / (ERROR_FREEDOM * self._scales**2))
         return float((ERROR_FREEDOM + 1) * weights @ misfit + unknowns @ unknowns)
 
-    def coefficients(self, unknowns: Array, blend: Array) -> Array:
+    def coefficients(self, unknowns: Floats, blend: Floats) -> Floats:
         """Those of a device that takes these shares of each fitted device's offsets."""
         return np.asarray(np.exp(self._log_priors + self._map(blend) @ unknowns))
 
-    def correction(self, unknowns: Array) -> Array:
+    def correction(self, unknowns: Floats) -> Floats:
         return CORRECTION_SPREAD * unknowns[-len(TRAITS) :]
 
-    def _map(self, blend: Array) -> Array:
+    def _map(self, blend: Floats) -> Floats:
         """The matrix from the unknowns to ln(coefficient / prior)."""
         unused = np.zeros((len(self._shared), len(TRAITS)))
         return np.hstack([self._shared, np.kron(blend, self._offsets), unused])
 
-    def _kernel_seconds(self, unknowns: Array, corrected: bool, nudges: Array) -> Array:
+    def _kernel_seconds(self, unknowns: Floats, corrected: bool, nudges: Floats) -> Floats:
         """A row for each nudge of the log coefficients, and a column for each kernel."""
         own = np.exp(self._log_priors + self._maps @ unknowns).T[:, self.device[self.cases.owner]]
         values = own[:, None, :] * np.exp(nudges.T)[:, :, None]
         terms = term_seconds(self.law, self.cases.columns, dict(zip(self.law.priors, values, strict=True)))
         return np.asarray(sum(terms.values()) * np.exp(corrected * self.correction(unknowns) @ self.traits))
 
-    def _slopes(self, unknowns: Array, corrected: bool) -> tuple[Array, Array]:
+    def _slopes(self, unknowns: Floats, corrected: bool) -> tuple[Floats, Floats]:
         """Each row's ln(seconds) and its derivatives. One pass nudges every coefficient on all devices."""
         count, starts = len(self._log_priors), self.cases.starts
         seconds = self._kernel_seconds(unknowns, corrected, STEP * np.eye(count + 1, count, -1))

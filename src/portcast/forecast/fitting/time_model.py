@@ -14,10 +14,10 @@ from portcast.forecast.kernel import FORMS
 from portcast.forecast.laws.form import (
     TINY,
     TRAITS,
-    Array,
     Estimate,
-    Fit,
     Fits,
+    FittedLaw,
+    Floats,
     Law,
     estimate,
     exposure,
@@ -76,14 +76,14 @@ class TimeModel(RegressorMixin, BaseEstimator):
             training.set_widths(self.fits_, trials[best], choices[best])
         return self
 
-    def predict(self, rows: pd.DataFrame, corrected: bool | None = None) -> Array:
+    def predict(self, rows: pd.DataFrame, corrected: bool | None = None) -> Floats:
         """`corrected` overrules the choice that the inner cross-validation made."""
         return self._forecasts(rows, self.fits_ if corrected is None else self.variants_[corrected])[0]
 
-    def predict_interval(self, rows: pd.DataFrame) -> tuple[Array, Array]:
+    def predict_interval(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
         return self._forecasts(rows, self.fits_)[1:]
 
-    def _forecasts(self, rows: pd.DataFrame, fits: Fits) -> tuple[Array, Array, Array]:
+    def _forecasts(self, rows: pd.DataFrame, fits: Fits) -> tuple[Floats, Floats, Floats]:
         seconds, low, high = np.zeros((3, len(rows)))
         for device, positions in rows.groupby("device").indices.items():
             own = rows.iloc[positions]
@@ -99,13 +99,13 @@ class TimeModel(RegressorMixin, BaseEstimator):
 class _HeldOut(NamedTuple):
     """For each row, when left out of the fit: ln(forecast / measured), and its doubt and `exposure`."""
 
-    errors: Array
-    doubts: Array
-    exposures: Array
+    errors: Floats
+    doubts: Floats
+    exposures: Floats
 
 
 class _Training:
-    def __init__(self, law: Law, rows: pd.DataFrame, seconds: Array) -> None:
+    def __init__(self, law: Law, rows: pd.DataFrame, seconds: Floats) -> None:
         self.law, self.posterior = law, Posterior(law, rows, seconds)
         self.names: list[str] = self.posterior.devices.tolist()
         self.on_device = [self.posterior.device == device for device in range(len(self.names))]
@@ -125,25 +125,25 @@ class _Training:
         self.weights = worth / np.bincount(cells)[cells]
         self.posterior.start = self.posterior.solve(self.weights, corrected=False)
 
-    def mode(self, corrected: bool) -> Array:
+    def mode(self, corrected: bool) -> Floats:
         return self._corrected_mode if corrected else self.posterior.start
 
     @cached_property
-    def _corrected_mode(self) -> Array:
+    def _corrected_mode(self) -> Floats:
         return self.posterior.solve(self.weights, corrected=True)
 
     def family_folds(self) -> list[Mask]:
         return [self.real & (self.group % INNER_FOLDS == fold) for fold in range(INNER_FOLDS)]
 
-    def fits(self, used: Mask, unknowns: Array, corrected: bool) -> Fits:
+    def fits(self, used: Mask, unknowns: Floats, corrected: bool) -> Fits:
         """The fits whose unknowns were found from these rows. The half-widths are still the law's own."""
         posterior = self.posterior
         largest = posterior.traits.max(axis=1, where=used[posterior.cases.owner], initial=0)
 
         forms = np.unique(posterior.cases.columns["form"][used[posterior.cases.owner]])
 
-        def fit(blend: Array) -> Fit:
-            return Fit(
+        def fit(blend: Floats) -> FittedLaw:
+            return FittedLaw(
                 coefficients=_rounded(self.law.priors, posterior.coefficients(unknowns, blend)),
                 correction=_rounded(TRAITS, posterior.correction(unknowns)) if corrected else {},
                 half_width=self.law.unmeasured_half_width,
@@ -254,7 +254,7 @@ def _warp_width(rows: pd.DataFrame) -> int:
     return int(rows.kernels.iloc[0][0].get("warp_width", 0))
 
 
-def _estimate(law: Law, fit: Fit, cases: Cases) -> Estimate:
+def _estimate(law: Law, fit: FittedLaw, cases: Cases) -> Estimate:
     return estimate(law, fit, cases.columns, cases.starts)
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from portcast.forecast.laws.form import TINY, Array, Law, Prior, Term
+from portcast.forecast.laws.form import TINY, Floats, Law, LawTerm, Prior
 from portcast.forecast.laws.gpu import fused, spilled
 
 CPU_LINE_BYTES = 64
@@ -12,10 +12,10 @@ OWN_CACHE_BYTES = 512 << 10  # the second level of one core
 MISPREDICTION = 60  # instructions that a core could have run instead
 
 TERMS = {
-    "fork": Term("launches", "starting and joining threads", 0.7, overhead=True),
-    "atomic": Term("atomics", "atomic updates", 1.0, overhead=True),
-    "memory": Term("memory", "memory bandwidth", 0.4),
-    "work": Term("arithmetic", "the cores", 0.2, per_unit=True),
+    "fork": LawTerm("launches", "starting and joining threads", 0.7, overhead=True),
+    "atomic": LawTerm("atomics", "atomic updates", 1.0, overhead=True),
+    "memory": LawTerm("memory", "memory bandwidth", 0.4),
+    "work": LawTerm("arithmetic", "the cores", 0.2, per_unit=True),
 }
 
 _SHARED_PRIORS = {
@@ -26,8 +26,8 @@ _SHARED_PRIORS = {
 
 
 def _terms(
-    x: SimpleNamespace, c: SimpleNamespace, cores: Array, work: Array, memory: Array
-) -> dict[str, Array]:
+    x: SimpleNamespace, c: SimpleNamespace, cores: Floats, work: Floats, memory: Floats
+) -> dict[str, Floats]:
     """`work` is the time on the cores that get an iteration."""
     busy = np.minimum(cores, x.threads)
     shared = np.log2(cores) > 0
@@ -41,14 +41,14 @@ def _terms(
     }
 
 
-def _all_cores(x: SimpleNamespace, c: SimpleNamespace) -> dict[str, Array]:
+def _all_cores(x: SimpleNamespace, c: SimpleNamespace) -> dict[str, Floats]:
     busy = np.minimum(x.cores, x.threads)
     one_core = x.one_core_seconds / np.maximum(x.launches, 1)
     swept = x.bytes_in + x.bytes_out + x.bytes_between + CPU_LINE_BYTES * x.gathers
     spill = spilled(x.footprint_bytes, c.cache_bytes)
     from_memory = swept * spill / c.core_bytes_per_second
 
-    def from_shared_cache(cores: Array | int) -> Array:
+    def from_shared_cache(cores: Floats | int) -> Floats:
         """Each core brings a cache of its own, so data that overflows one core's may fit those of all."""
         beyond = spilled(x.footprint_bytes / cores, c.own_cache_bytes)
         return np.asarray(swept * np.maximum(0, beyond - spill) / c.cache_bytes_per_second)
@@ -63,12 +63,12 @@ def _all_cores(x: SimpleNamespace, c: SimpleNamespace) -> dict[str, Array]:
     return _terms(x, c, x.cores, scale * work, scale * from_memory / busy**c.bandwidth_exponent)
 
 
-def _instructions(x: SimpleNamespace) -> Array:
+def _instructions(x: SimpleNamespace) -> Floats:
     plain = fused(x.fp32_add + x.fp64_add, x.fp32_mul + x.fp64_mul) + x.fp_other + x.integer + x.branches
     return np.asarray(x.slow_instructions + plain + x.accesses)
 
 
-def _manycore(x: SimpleNamespace, c: SimpleNamespace) -> dict[str, Array]:
+def _manycore(x: SimpleNamespace, c: SimpleNamespace) -> dict[str, Floats]:
     busy = np.minimum(x.multiprocessors, x.threads)
     # Compilers vectorise contiguous loops that have no divergent branch, scan or atomic.
     regular = (1 - x.jumps / (x.accesses + TINY)) * np.maximum(0, 1 - 4 * x.divergence)

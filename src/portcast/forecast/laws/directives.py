@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from portcast.forecast.laws.form import Array, Law, Prior, Term
+from portcast.forecast.laws.form import Floats, Law, LawTerm, Prior
 
 PRIORS = {
     "waiting_seconds": Prior(5e-6, 0.5, 0.7),  # the host waits for each kernel to end
@@ -17,13 +17,13 @@ PRIORS = {
     "reduction_factor": Prior(1.2, 0.4, 0.4),  # more, for a reduction
 }
 TERMS = {
-    "launch": Term("launches", "launches", 0.3, overhead=True),
-    "memory": Term("memory", "memory bandwidth", 0.2, overhead=True),
-    "other": Term("arithmetic", "the compiler's code", 0.3, overhead=True),
+    "launch": LawTerm("launches", "launches", 0.3, overhead=True),
+    "memory": LawTerm("memory", "memory bandwidth", 0.2, overhead=True),
+    "other": LawTerm("arithmetic", "the compiler's code", 0.3, overhead=True),
 }
 
 
-def _formula(x: SimpleNamespace, c: SimpleNamespace) -> dict[str, Array]:
+def _formula(x: SimpleNamespace, c: SimpleNamespace) -> dict[str, Floats]:
     shape = c.teams_factor ** (x.teams > 0) * c.reduction_factor ** (x.reductions > 0)
     return {
         "launch": x.native_launch_seconds + c.waiting_seconds,

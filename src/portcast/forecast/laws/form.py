@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from portcast.forecast.kernel import FORMS, Form
+from portcast.forecast.kernel import FORMS, MappingKind
 
-Array = NDArray[np.float64]
-Columns = Mapping[str, Array]  # one entry a kernel: `Kernel.columns()`, and what the law needs of the device
+Floats = NDArray[np.float64]
+Columns = Mapping[str, Floats]  # one entry a kernel: `Kernel.columns()`, and what the law needs of the device
 Bottleneck = Literal["memory", "arithmetic", "too few threads", "launches", "atomics"]
 TRAIT_DOUBT = 0.4  # for a trait at the top of its scale, if no fitted kernel had any of it
 FORM_DOUBT = 0.6  # for a form of mapping that no fitted kernel had: a judgement, of a factor of 1.8
@@ -35,7 +35,7 @@ class Prior(NamedTuple):
     between_devices: float = 0.0
 
 
-class Term(NamedTuple):
+class LawTerm(NamedTuple):
     """`doubt` is ln(high / forecast) for a kernel bound by this term alone, if no such kernel was fitted."""
 
     bottleneck: Bottleneck
@@ -48,14 +48,14 @@ class Term(NamedTuple):
 @dataclass(frozen=True)
 class Law:
     priors: Mapping[str, Prior]
-    terms: Mapping[str, Term]
-    formula: Callable[[SimpleNamespace, SimpleNamespace], Mapping[str, Array]]  # each term, for one launch
-    busy_share: Callable[[SimpleNamespace], Array]  # of the multiprocessors or cores
+    terms: Mapping[str, LawTerm]
+    formula: Callable[[SimpleNamespace, SimpleNamespace], Mapping[str, Floats]]  # each term, for one launch
+    busy_share: Callable[[SimpleNamespace], Floats]  # of the multiprocessors or cores
     unmeasured_half_width: float  # ln(high / forecast) on a device, before any device has been held out
     unmeasured_application_doubt: float = 0.0
 
 
-class Fit(BaseModel):
+class FittedLaw(BaseModel):
     """A law's coefficients for one device, or for any device known only by its data sheet."""
 
     model_config = ConfigDict(allow_inf_nan=False)
@@ -67,26 +67,26 @@ class Fit(BaseModel):
     evidence: dict[str, float] = {}  # for each term, how many fitted families it bounds
     largest: dict[str, float] = {}  # the largest fitted value of each trait
     fitted_on: list[str] = []  # benchmarks whose forecasts are in-sample
-    forms: list[Form] = ["plain"]  # the mappings that the fitted kernels had
+    forms: list[MappingKind] = ["plain"]  # the mappings that the fitted kernels had
 
 
 class Fits(BaseModel):
     """One law's fits. Devices of one warp width are mostly of one maker, so a new one leans on the others."""
 
-    data_sheet: Fit
-    by_warp_width: dict[int, Fit] = {}
-    devices: dict[str, Fit] = {}
+    data_sheet: FittedLaw
+    by_warp_width: dict[int, FittedLaw] = {}
+    devices: dict[str, FittedLaw] = {}
 
-    def choose(self, device: str, warp_width: int = 0) -> Fit:
+    def choose(self, device: str, warp_width: int = 0) -> FittedLaw:
         return self.devices.get(device) or self.by_warp_width.get(warp_width, self.data_sheet)
 
 
 class Estimate(NamedTuple):
     """For each case: seconds, ln(high / seconds) that its terms add, and the share of each term."""
 
-    seconds: Array
-    doubt: Array
-    shares: dict[str, Array]
+    seconds: Floats
+    doubt: Floats
+    shares: dict[str, Floats]
 
 
 TRAITS = {
@@ -101,7 +101,7 @@ TRAITS = {
 }
 
 
-def traits(columns: Columns) -> dict[str, Array]:
+def traits(columns: Columns) -> dict[str, Floats]:
     """What kind of loop each kernel is, on scales from 0 to 1, so that a correction cannot run away."""
     x = SimpleNamespace(**columns)
     fp32 = x.fp32_add + x.fp32_mul + x.fp32_div + x.fp32_special
@@ -120,21 +120,21 @@ def traits(columns: Columns) -> dict[str, Array]:
     }
 
 
-def stack(kernels: Sequence[Mapping[str, float]]) -> dict[str, Array]:
+def stack(kernels: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
     return {name: np.fromiter(map(itemgetter(name), kernels), float, len(kernels)) for name in kernels[0]}
 
 
-def fourth_power(values: Array) -> Array:
+def fourth_power(values: Floats) -> Floats:
     """Fitting spends most of its time here, and `** 4` is ten times slower."""
     return np.square(np.square(values))
 
 
-def norm(parts: Iterable[Array]) -> Array:
+def norm(parts: Iterable[Floats]) -> Floats:
     """A smooth maximum."""
     return np.sqrt(np.sqrt(sum(map(fourth_power, parts))))
 
 
-def term_seconds(law: Law, columns: Columns, coefficients: Mapping[str, float | Array]) -> dict[str, Array]:
+def term_seconds(law: Law, columns: Columns, coefficients: Mapping[str, float | Floats]) -> dict[str, Floats]:
     """Each kernel's time over all its launches, divided among the terms."""
     terms = law.formula(SimpleNamespace(**columns), SimpleNamespace(**coefficients))
     powers = {name: fourth_power(terms[name]) for name, term in law.terms.items() if not term.overhead}
@@ -146,7 +146,7 @@ def term_seconds(law: Law, columns: Columns, coefficients: Mapping[str, float | 
     }
 
 
-def estimate(law: Law, fit: Fit, columns: Columns, starts: NDArray[np.intp]) -> Estimate:
+def estimate(law: Law, fit: FittedLaw, columns: Columns, starts: NDArray[np.intp]) -> Estimate:
     """Apply a fit to cases, each of which is the kernels from its entry in `starts` up to the next."""
     kinds = traits(columns)
     correction = np.exp(sum(weight * kinds[name] for name, weight in fit.correction.items()))
@@ -167,20 +167,20 @@ def estimate(law: Law, fit: Fit, columns: Columns, starts: NDArray[np.intp]) -> 
     return Estimate(seconds, np.sqrt(variance), shares)
 
 
-def exposure(result: Estimate) -> Array:
+def exposure(result: Estimate) -> Floats:
     """How much of a fit's `application_doubt` each case bears."""
     return 1 - SURE_BY_MEMORY * result.shares["memory"]
 
 
 def interval(
-    fit: Fit, result: Estimate, is_application: NDArray[np.bool_] | bool = True
-) -> tuple[Array, Array]:
+    fit: FittedLaw, result: Estimate, is_application: NDArray[np.bool_] | bool = True
+) -> tuple[Floats, Floats]:
     doubt = np.hypot(result.doubt, is_application * fit.application_doubt * exposure(result))
     factor = np.exp(np.hypot(fit.half_width, doubt))
     return result.seconds / factor, result.seconds * factor
 
 
-def bottlenecks(law: Law, result: Estimate, columns: Columns) -> dict[Bottleneck, Array]:
+def bottlenecks(law: Law, result: Estimate, columns: Columns) -> dict[Bottleneck, Floats]:
     """Each kernel's shares under the names that users see. Idle units count as too few threads."""
     busy = law.busy_share(SimpleNamespace(**columns))
     totals = {name: np.zeros(len(busy)) for name in get_args(Bottleneck)}
@@ -191,10 +191,10 @@ def bottlenecks(law: Law, result: Estimate, columns: Columns) -> dict[Bottleneck
     return totals
 
 
-def unfitted(law: Law) -> Fit:
+def unfitted(law: Law) -> FittedLaw:
     """The priors alone."""
     coefficients = {name: prior.value for name, prior in law.priors.items()}
-    return Fit(
+    return FittedLaw(
         coefficients=coefficients,
         half_width=law.unmeasured_half_width,
         application_doubt=law.unmeasured_application_doubt,

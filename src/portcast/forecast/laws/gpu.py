@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from portcast.devices.device import USUAL_FIRST_LEVEL_BYTES, WARP
-from portcast.forecast.laws.form import TINY, Array, Law, Prior, Term, fourth_power, norm
+from portcast.forecast.laws.form import TINY, Floats, Law, LawTerm, Prior, fourth_power, norm
 from portcast.forecast.registers import MOST_REGISTERS, wanted_registers
 from portcast.forecast.traffic import LINE_BYTES, SECTOR_BYTES
 
@@ -53,35 +53,35 @@ PRIORS = {
 }
 
 TERMS = {
-    "launch": Term("launches", "launches", 0.4, overhead=True),
-    "round_trip": Term("launches", "waiting for a result", 0.6, overhead=True),
-    "memory": Term("memory", "memory bandwidth", 0.2),
-    "cache": Term("memory", "cache bandwidth", 0.5, per_unit=True),
-    "gather": Term("memory", "random access", 0.9),
-    "load_store": Term("memory", "the load and store units", 0.6, per_unit=True),
-    "fp64": Term("arithmetic", "fp64 arithmetic", 0.6, per_unit=True),
-    "issue": Term("arithmetic", "fp32 or integer arithmetic", 0.7, per_unit=True),
-    "divergence": Term("arithmetic", "divergence", 0.9, per_unit=True),
-    "blocks": Term("arithmetic", "starting blocks", 0.5, per_unit=True),
-    "latency": Term("too few threads", "latency", 0.7),
-    "stall": Term("memory", "chains of dependent loads", 0.9),
-    "tree": Term("arithmetic", "a reduction or scan", 0.6, per_unit=True),
-    "scatter": Term("atomics", "scattered atomics", 0.7, per_unit=True),
-    "contention": Term("atomics", "contended atomics", 1.5),
+    "launch": LawTerm("launches", "launches", 0.4, overhead=True),
+    "round_trip": LawTerm("launches", "waiting for a result", 0.6, overhead=True),
+    "memory": LawTerm("memory", "memory bandwidth", 0.2),
+    "cache": LawTerm("memory", "cache bandwidth", 0.5, per_unit=True),
+    "gather": LawTerm("memory", "random access", 0.9),
+    "load_store": LawTerm("memory", "the load and store units", 0.6, per_unit=True),
+    "fp64": LawTerm("arithmetic", "fp64 arithmetic", 0.6, per_unit=True),
+    "issue": LawTerm("arithmetic", "fp32 or integer arithmetic", 0.7, per_unit=True),
+    "divergence": LawTerm("arithmetic", "divergence", 0.9, per_unit=True),
+    "blocks": LawTerm("arithmetic", "starting blocks", 0.5, per_unit=True),
+    "latency": LawTerm("too few threads", "latency", 0.7),
+    "stall": LawTerm("memory", "chains of dependent loads", 0.9),
+    "tree": LawTerm("arithmetic", "a reduction or scan", 0.6, per_unit=True),
+    "scatter": LawTerm("atomics", "scattered atomics", 0.7, per_unit=True),
+    "contention": LawTerm("atomics", "contended atomics", 1.5),
 }
 
 
-def fused(adds: Array, multiplies: Array) -> Array:
+def fused(adds: Floats, multiplies: Floats) -> Floats:
     """Instructions for these, if three in four of the possible multiply-adds are formed."""
     return np.maximum(adds, multiplies) + np.minimum(adds, multiplies) / 4
 
 
-def missed(span_bytes: Array, cache_bytes: Array | float) -> Array:
+def missed(span_bytes: Floats, cache_bytes: Floats | float) -> Floats:
     """The share of random accesses to a span that a cache misses."""
     return np.maximum(0, 1 - cache_bytes / (span_bytes + TINY))
 
 
-def spilled(footprint_bytes: Array, cache_bytes: Array | float) -> Array:
+def spilled(footprint_bytes: Floats, cache_bytes: Floats | float) -> Floats:
     """The share of a repeatedly swept footprint that comes from memory: it jumps at the cache's size."""
     return 1 - 1 / (1 + fourth_power(footprint_bytes / cache_bytes))
 
@@ -108,7 +108,7 @@ class _Occupancy:
         )  # AMD's scalar unit makes these beside the lanes
 
 
-def _formula(x: SimpleNamespace, c: SimpleNamespace) -> dict[str, Array]:
+def _formula(x: SimpleNamespace, c: SimpleNamespace) -> dict[str, Floats]:
     occupancy = _Occupancy(x)
     cycle_seconds = 1 / (
         occupancy.busy_share * x.multiprocessors * x.clock_hertz
@@ -197,7 +197,7 @@ class _Arithmetic:
     """The instructions of all threads, and the time that the units take to issue them."""
 
     def __init__(
-        self, x: SimpleNamespace, c: SimpleNamespace, occupancy: _Occupancy, cycle_seconds: Array
+        self, x: SimpleNamespace, c: SimpleNamespace, occupancy: _Occupancy, cycle_seconds: Floats
     ) -> None:
         plain_fp64, fp32 = fused(x.fp64_add, x.fp64_mul), fused(x.fp32_add, x.fp32_mul)
         fp64 = plain_fp64 + c.special_cost * x.slow_fp64
@@ -235,7 +235,7 @@ class _Arithmetic:
 
 def _latency(
     x: SimpleNamespace, c: SimpleNamespace, occupancy: _Occupancy, memory: _Memory, arithmetic: _Arithmetic
-) -> dict[str, Array]:
+) -> dict[str, Floats]:
     """A thread's critical path. Resident threads wait together, so it is paid once for each wave of them."""
     waves = occupancy.waves
     warps = np.maximum(1, x.threads / x.warp_width)

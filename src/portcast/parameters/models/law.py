@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 from portcast.parameters.models import terms
 from portcast.parameters.models.inputs import median_runs
-from portcast.parameters.models.terms import Form
+from portcast.parameters.models.terms import LawTerms
 from portcast.stats.encoding import Floats, exp
 from portcast.stats.validation import INTERVAL
 
@@ -38,7 +38,7 @@ class Candidate(NamedTuple):
     """`score` is the logarithm of the error, plus the costs of the form. Errors are relative."""
 
     score: float
-    form: Form
+    form: LawTerms
     coefficients: Floats
     fitted_error: float
     held_out_error: float
@@ -184,8 +184,8 @@ class _Search:
     def run(self) -> list[Candidate]:
         """The forms that were tried, the best first."""
         found: list[Candidate] = []
-        seen: set[Form] = set()
-        expanded: set[Form] = set()
+        seen: set[LawTerms] = set()
+        expanded: set[LawTerms] = set()
         starts = list(self._starts())
         pending = set(starts)
         if len(self.choices) == 2:  # few enough to try every product, which no single step may lead to
@@ -208,7 +208,7 @@ class _Search:
                 break
         return found
 
-    def _starts(self) -> Iterable[Form]:
+    def _starts(self) -> Iterable[LawTerms]:
         """A constant, the product nearest to the plane through the logarithms, and its factors as a sum."""
         constant = (0,) * len(self.choices)
         design = np.column_stack([np.log(self.values), np.ones(len(self.values))])
@@ -224,7 +224,7 @@ class _Search:
         forms = [{constant}, {nearest}, {constant, nearest}, set(summed), {constant, *summed}]
         return {tuple(sorted(form)) for form in forms if len(form) <= self.most_terms}
 
-    def _fit(self, forms: list[Form]) -> list[Candidate]:
+    def _fit(self, forms: list[LawTerms]) -> list[Candidate]:
         positions, count = np.array(forms), len(self.response)
         with np.errstate(all="ignore"):
             everywhere = _term_values(self.factors, positions)

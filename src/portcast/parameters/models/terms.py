@@ -8,8 +8,8 @@ import numpy as np
 from portcast.stats.encoding import Floats
 
 Factor = tuple[Fraction, int]  # x ** power * log2(x) ** logarithms
-Term = tuple[int, ...]  # for each parameter, a position in FACTORS
-Form = tuple[Term, ...]  # sorted, so that equal sums are equal
+Monomial = tuple[int, ...]  # for each parameter, a position in FACTORS
+LawTerms = tuple[Monomial, ...]  # sorted, so that equal sums are equal
 
 _GROWING = "1/4 1/3 1/2 2/3 3/4 1 5/4 4/3 3/2 5/3 7/4 2 9/4 7/3 5/2 8/3 11/4 3 7/2 4"
 _FALLING = "-1/4 -1/3 -1/2 -2/3 -3/4 -1 -3/2 -2 -3"
@@ -39,7 +39,7 @@ def factor_values(values: Floats) -> Floats:
     return np.asarray(values ** POWERS[:, None] * np.log2(values) ** LOGARITHMS[:, None])
 
 
-def neighbours(form: Form, choices: Sequence[Sequence[int]], most_terms: int) -> Iterator[Form]:
+def neighbours(form: LawTerms, choices: Sequence[Sequence[int]], most_terms: int) -> Iterator[LawTerms]:
     """The forms one step away: a term changed in one factor, dropped, or added.
 
     `choices` has the factors that each parameter may take. A new term is one factor, alone or in place of
@@ -47,7 +47,7 @@ def neighbours(form: Form, choices: Sequence[Sequence[int]], most_terms: int) ->
     """
     constant = (0,) * len(choices)
 
-    def variations(term: Term) -> Iterator[Term]:
+    def variations(term: Monomial) -> Iterator[Monomial]:
         for parameter, factors in enumerate(choices):
             changed = ((*term[:parameter], factor, *term[parameter + 1 :]) for factor in factors)
             yield from (new for new in changed if new not in form)
@@ -64,7 +64,7 @@ def neighbours(form: Form, choices: Sequence[Sequence[int]], most_terms: int) ->
             yield from (tuple(sorted((*form, new))) for new in variations(term))
 
 
-def formula(form: Form, coefficients: Floats, names: Sequence[str]) -> str:
+def formula(form: LawTerms, coefficients: Floats, names: Sequence[str]) -> str:
     """As in 2.01 + 0.0103 * p * log2(p)."""
     terms = [
         " * ".join(

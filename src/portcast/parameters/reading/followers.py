@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from portcast.parameters.reading.evidence import determines, groups, is_planned
-from portcast.parameters.reading.names import Hint, hint, is_resource
+from portcast.parameters.reading.names import NameHint, hint, is_resource
 
 FIRST_ROWS = 2000  # most guesses fail on a few rows, so only the rest are checked on all
 FEWEST_ORDERED_VALUES = 4
@@ -47,7 +47,7 @@ def _rank(column: pd.Series) -> tuple[bool, ...]:
     """Lower for the column that better stands for its group: what a law can be in, then what names a kind."""
     name, number = str(column.name), _is_number(column)
     scale = number and column.min() > 0 and column.nunique() >= FEWEST_ORDERED_VALUES
-    named = hint(name) is Hint.SETTING
+    named = hint(name) is NameHint.SETTING
     return not (scale and is_resource(name)), not (scale and named), not scale, not named, number
 
 
@@ -112,7 +112,9 @@ def _decided(table: pd.DataFrame) -> Found:
         others = [other for other in table if other != name]
         for other in others:
             lesser = (
-                hint(name) is Hint.SETTING and hint(other) is not Hint.SETTING and _is_number(table[other])
+                hint(name) is NameHint.SETTING
+                and hint(other) is not NameHint.SETTING
+                and _is_number(table[other])
             )
             if lesser or counts[other] <= counts[name]:
                 continue

@@ -56,7 +56,7 @@ _UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$")
 _QUALIFIERS = _set("per for with at on vs")
 
 
-class Hint(Enum):
+class NameHint(Enum):
     NONE = auto()
     SETTING = auto()
     RESULT = auto()
@@ -84,23 +84,23 @@ def without_unit(name: str) -> str:
     return _UNIT.sub("", name) or name
 
 
-def hint(name: str) -> Hint:
+def hint(name: str) -> NameHint:
     """The last telling word decides, as in time_steps and step_time. What follows "per" does not count."""
     every = words(name)
     if "%" in name or is_rate(name) or (len(every) > 1 and every[-1] in SECONDS_IN):
-        return Hint.RESULT
+        return NameHint.RESULT
     if every[-2:] == ["learning", "rate"]:
-        return Hint.SETTING
+        return NameHint.SETTING
     head = words(without_unit(name).partition("/")[0])
     head = head[: next((i for i, word in enumerate(head) if word in _QUALIFIERS), None)]
     if head[:1] and head[0] in ("t", "time") and len(head) > 1 and head[-1] not in ("step", "limit"):
-        return Hint.RESULT
+        return NameHint.RESULT
     for word in reversed(head):
         if word in TIMES | PHASES | OTHER_RESULTS or (word in SECONDS_IN and word not in ("s", "ns")):
-            return Hint.RESULT
+            return NameHint.RESULT
         if word in SETTINGS:
-            return Hint.SETTING
-    return Hint.RESULT if (STATISTICS | TOTALS) & set(head) else Hint.NONE
+            return NameHint.SETTING
+    return NameHint.RESULT if (STATISTICS | TOTALS) & set(head) else NameHint.NONE
 
 
 def is_rate(name: str) -> bool:
@@ -119,7 +119,7 @@ def is_surely_a_rate(name: str) -> bool:
 
 def is_resource(name: str) -> bool:
     telling = [word for word in words(re.split(r"(?i)/|[_ ]per[_ ]", name)[0]) if word in SETTINGS]
-    return hint(name) is Hint.SETTING and bool(telling) and telling[-1] in RESOURCES
+    return hint(name) is NameHint.SETTING and bool(telling) and telling[-1] in RESOURCES
 
 
 def is_identifier(name: str) -> bool:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from portcast.parameters.reading import evidence, names
 from portcast.parameters.reading.followers import followers
-from portcast.parameters.reading.names import Hint, hint
-from portcast.parameters.runs import Column, Role
+from portcast.parameters.reading.names import NameHint, hint
+from portcast.parameters.runs import Column, ColumnRole
 
 MOST_LEVELS = 64
 MOST_ROWS_EXAMINED = 2000
@@ -22,7 +22,7 @@ _DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[./]\d\d?[./]\d{4}")
 
 
 @dataclass
-class Roles:
+class ColumnRoles:
     """`doubtful` has the columns whose role is a guess, and `suspects` the parameters among them."""
 
     columns: dict[str, Column] = field(default_factory=dict)
@@ -30,11 +30,11 @@ class Roles:
     suspects: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def give(self, name: str, role: Role, *, sure: bool = True) -> None:
+    def give(self, name: str, role: ColumnRole, *, sure: bool = True) -> None:
         self.columns[name] = Column(name, role)
         self.doubtful += [] if sure else [name]
 
-    def having(self, *roles: Role) -> list[str]:
+    def having(self, *roles: ColumnRole) -> list[str]:
         return [name for name, column in self.columns.items() if column.role in roles]
 
 
@@ -44,12 +44,12 @@ def roles_of(
     before: Collection[str],
     keep: Collection[str],
     stated: Collection[str] | None,
-) -> Roles:
+) -> ColumnRoles:
     """`table` has numbers or text. `before` are its columns left of the target, where settings usually stand.
 
     `stated` are the columns that the file's format calls settings, if it does.
     """
-    roles, varying = Roles(), []
+    roles, varying = ColumnRoles(), []
     for name, column in table.items():
         if column.nunique() <= 1:
             roles.give(name, "constant")
@@ -78,7 +78,7 @@ def _is_text(column: pd.Series) -> bool:
     return not pd.api.types.is_numeric_dtype(column)
 
 
-def _labels_runs(column: pd.Series, *, alone: bool, roles: Roles) -> bool:
+def _labels_runs(column: pd.Series, *, alone: bool, roles: ColumnRoles) -> bool:
     name, distinct = str(column.name), column.nunique()
     if not _is_text(column):
         counts = names.is_counter(name) and column.min() in (0, 1) and column.max() - column.min() < distinct
@@ -99,17 +99,17 @@ def _labels_runs(column: pd.Series, *, alone: bool, roles: Roles) -> bool:
 
 
 def _judge_numbers(
-    table: pd.DataFrame, measured: pd.Series, numbers: list[str], before: Collection[str], roles: Roles
+    table: pd.DataFrame, measured: pd.Series, numbers: list[str], before: Collection[str], roles: ColumnRoles
 ) -> None:
     """The plain cases come first, so that the others can be judged by how they depend on those."""
     planned = {name: evidence.is_planned(table[name]) for name in numbers}
     unclear = []
     for name in numbers:
         column, named = table[name], hint(name)
-        if named is Hint.SETTING:
+        if named is NameHint.SETTING:
             plain = planned[name] or evidence.is_whole(column)
         else:
-            plain = named is Hint.NONE and planned[name] and name in before
+            plain = named is NameHint.NONE and planned[name] and name in before
             # A few small whole numbers look round by chance, so that alone makes only the first setting.
             plain &= evidence.has_levels(column) or not roles.having("parameter")
         if plain:
@@ -117,9 +117,9 @@ def _judge_numbers(
         else:
             unclear.append(name)
 
-    for name in sorted(unclear, key=lambda name: hint(name) is Hint.RESULT):
+    for name in sorted(unclear, key=lambda name: hint(name) is NameHint.RESULT):
         settings = table[roles.having("parameter")]
-        if hint(name) is Hint.RESULT:
+        if hint(name) is NameHint.RESULT:
             _judge_named_result(table[name], settings, name in before, planned[name], roles)
         else:
             _judge_unnamed(table[name], measured, settings, name in before, planned[name], roles)
@@ -131,7 +131,7 @@ def _is_multiple(column: pd.Series) -> bool:
 
 
 def _judge_named_result(
-    column: pd.Series, settings: pd.DataFrame, before: bool, planned: bool, roles: Roles
+    column: pd.Series, settings: pd.DataFrame, before: bool, planned: bool, roles: ColumnRoles
 ) -> None:
     """A power or an error rate can be set too. Its values are then round, and crossed with the others."""
     name, counts = str(column.name), column.value_counts()
@@ -156,7 +156,12 @@ def _judge_named_result(
 
 
 def _judge_unnamed(
-    column: pd.Series, measured: pd.Series, settings: pd.DataFrame, before: bool, planned: bool, roles: Roles
+    column: pd.Series,
+    measured: pd.Series,
+    settings: pd.DataFrame,
+    before: bool,
+    planned: bool,
+    roles: ColumnRoles,
 ) -> None:
     name, whole = str(column.name), evidence.is_whole(column)
     if settings.shape[1] == 0:

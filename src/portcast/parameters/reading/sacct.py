@@ -30,7 +30,7 @@ STATES = (
 )
 OWN_STEPS = ("batch", "extern", "interactive")  # Slurm makes these; srun's steps are numbered
 
-Record = tuple[int, dict[str, str]]
+JobRecord = tuple[int, dict[str, str]]
 
 
 def is_output(sheet: Sheet) -> bool:
@@ -43,8 +43,8 @@ def is_output(sheet: Sheet) -> bool:
 def from_sheet(sheet: Sheet, target: str) -> Sheet:
     """A row for each job. If the jobs are all alike and their steps are not, the study is in the steps."""
     records = [(line, _plain(row)) for line, row in sheet.records()]
-    jobs: list[Record] = []
-    steps: dict[int, list[Record]] = defaultdict(list)
+    jobs: list[JobRecord] = []
+    steps: dict[int, list[JobRecord]] = defaultdict(list)
     for line, row in records:
         if _step(row):
             steps[len(jobs) - 1].append((line, row))  # sacct prints a job's steps under it
@@ -98,11 +98,11 @@ def _step(row: dict[str, str]) -> str:
     return row["jobname"] if row.get("jobname") in OWN_STEPS else ""
 
 
-def _variety(records: list[Record]) -> int:
+def _variety(records: list[JobRecord]) -> int:
     return len({tuple(row.get(key) for key in SETTINGS[:8]) for _, row in records})
 
 
-def _with_steps(job: dict[str, str], steps: list[Record], launched: list[Record]) -> dict[str, str]:
+def _with_steps(job: dict[str, str], steps: list[JobRecord], launched: list[JobRecord]) -> dict[str, str]:
     """Only steps have a count of tasks, or a use of memory. The job gets the largest of theirs."""
 
     def largest(key: str) -> str:
@@ -112,7 +112,7 @@ def _with_steps(job: dict[str, str], steps: list[Record], launched: list[Record]
     return {key: text or largest(key) for key, text in job.items()}
 
 
-def _job_failure(job: dict[str, str], launched: list[Record]) -> str:
+def _job_failure(job: dict[str, str], launched: list[JobRecord]) -> str:
     if re.fullmatch(r"\d+\+\d+", job.get("jobid", "")):
         return "one part of a heterogeneous job"
     # A script goes on after srun fails, and its job then counts as completed.

@@ -15,7 +15,7 @@ MOST_NAMES_SHOWN = 20
 
 
 @dataclass(frozen=True)
-class Source:
+class TableSource:
     """A sheet for each region of the program. A table has one, without a name.
 
     `profiled` is for a tool's measurements, where 0 says that something did not run, or too briefly.
@@ -28,7 +28,7 @@ class Source:
     chosen: bool = False
 
 
-def read_source(path: Path, target: str | None, region: str | None = None) -> Source:
+def read_source(path: Path, target: str | None, region: str | None = None) -> TableSource:
     text = read_text(path)
     if extrap.is_text_format(text):
         return _from_experiment(extrap.parse_text(text, path), path, target, region)
@@ -42,7 +42,7 @@ def read_source(path: Path, target: str | None, region: str | None = None) -> So
         _refuse_region(path, region)
         parse = kernel_tuner.parse_cache if kernel_tuner.is_cache(text) else kernel_tuner.parse_t4
         sheet = parse(text, path, target)
-        return Source(sheet.cells.columns[-1], {"": sheet}, chosen=target is None)
+        return TableSource(sheet.cells.columns[-1], {"": sheet}, chosen=target is None)
     if hyperfine.is_json(text):
         target = target or hyperfine.JSON_TARGET
         return _from_families(hyperfine.from_json(text, path, target, apart=apart), path, target, region)
@@ -58,7 +58,7 @@ def read_source(path: Path, target: str | None, region: str | None = None) -> So
     return _from_table(text, path, target, region)
 
 
-def _from_table(text: str, path: Path, target: str | None, region: str | None) -> Source:
+def _from_table(text: str, path: Path, target: str | None, region: str | None) -> TableSource:
     usual = [google_benchmark.TARGET, hyperfine.CSV_TARGET, *sacct.TARGETS]
     sheet = parse_sheet(text, path, [target] if target else usual)
     if google_benchmark.is_csv(sheet):
@@ -75,7 +75,9 @@ def _from_table(text: str, path: Path, target: str | None, region: str | None) -
     if not sheet.matches(target) and (repeats := numbered_columns(list(sheet.cells), target)):
         target = repeats[0]
     target = sheet.column(target)
-    return Source(target, {"": sacct.from_sheet(sheet, target) if accounting else sheet}, profiled=accounting)
+    return TableSource(
+        target, {"": sacct.from_sheet(sheet, target) if accounting else sheet}, profiled=accounting
+    )
 
 
 def _refuse_region(path: Path, region: str | None) -> None:
@@ -85,7 +87,7 @@ def _refuse_region(path: Path, region: str | None) -> None:
         )
 
 
-def _from_families(families: dict[str, Sheet], path: Path, target: str, region: str | None) -> Source:
+def _from_families(families: dict[str, Sheet], path: Path, target: str, region: str | None) -> TableSource:
     """A counter may be missing from some families, and `runs_of` then says so for each."""
     if region is not None:
         name = _one_of(list(families), region, "region", "--region", path)
@@ -93,7 +95,7 @@ def _from_families(families: dict[str, Sheet], path: Path, target: str, region: 
     _check_count(len(families), path)
     sheets = list(families.values())
     having = next((sheet for sheet in sheets if sheet.matches(target)), sheets[0])
-    return Source(having.column(target), families, profiled=True)
+    return TableSource(having.column(target), families, profiled=True)
 
 
 def _check_count(regions: int, path: Path) -> None:
@@ -103,7 +105,7 @@ def _check_count(regions: int, path: Path) -> None:
 
 def _from_experiment(
     experiment: extrap.Experiment, path: Path, target: str | None, region: str | None
-) -> Source:
+) -> TableSource:
     metrics = list(experiment.rows)
     if not metrics:
         raise InputError(f"{path} has no measurements")
@@ -121,7 +123,7 @@ def _from_experiment(
         name: replace(sheet_of(rows, [*experiment.parameters, target], path), settings=experiment.parameters)
         for name, rows in regions.items()
     }
-    return Source(target, sheets, profiled=True)
+    return TableSource(target, sheets, profiled=True)
 
 
 def _one_of(names: list[str], wanted: str | None, kind: str, option: str, path: Path) -> str:

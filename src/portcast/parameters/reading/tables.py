@@ -16,10 +16,10 @@ from portcast.parameters.reading.layout import parse_sheet
 from portcast.parameters.reading.names import identifier
 from portcast.parameters.reading.numbers import parse
 from portcast.parameters.reading.repeats import repeats_of
-from portcast.parameters.reading.roles import Roles, roles_of
+from portcast.parameters.reading.roles import ColumnRoles, roles_of
 from portcast.parameters.reading.rows import BLANK, Rows, typed
 from portcast.parameters.reading.sheet import Sheet, read_text, unnamed
-from portcast.parameters.reading.sources import Source, read_source
+from portcast.parameters.reading.sources import TableSource, read_source
 from portcast.parameters.reading.timers import find_phases
 from portcast.parameters.reading.units import embedded_numbers
 from portcast.parameters.reading.values import is_numeric, is_unread, numbers_of, words_among
@@ -54,7 +54,7 @@ def read_runs(path: Path, target: str | None, ignore: Collection[str] = ()) -> R
     return runs_of(source, sheet, Told(ignore))
 
 
-def runs_of(source: Source, sheet: Sheet, told: Told = NOTHING_TOLD) -> Runs:
+def runs_of(source: TableSource, sheet: Sheet, told: Told = NOTHING_TOLD) -> Runs:
     target = sheet.column(source.target)
     ignored, kept, stated = _told_columns(sheet, target, told)
     nameless = {unnamed(position) for position in range(sheet.cells.shape[1])} - ignored - kept - {target}
@@ -149,7 +149,7 @@ def _told_columns(sheet: Sheet, target: str, told: Told) -> tuple[set[str], set[
 
 def _roles(
     rows: Rows, numeric: list[str], kept: set[str], stated: Collection[str] | None, warnings: list[str]
-) -> Roles:
+) -> ColumnRoles:
     """`numeric` gains the columns that turn out to be numbers after all."""
     columns, place = list(rows.text.columns.drop(rows.target)), list(rows.text).index(rows.target)
     before = columns[:place] or columns  # a target that comes first says nothing of the others
@@ -158,12 +158,12 @@ def _roles(
         name
         for name in columns
         if name not in (*numeric, *kept)
-        and names.hint(name) is names.Hint.RESULT
+        and names.hint(name) is names.NameHint.RESULT
         and rows.numbers[name].nunique() > 2
     ]
     once = rows.first_of_each_row()
 
-    def judged() -> Roles:
+    def judged() -> ColumnRoles:
         table = typed(rows.text.loc[once, columns], rows.numbers.loc[once], numeric)
         return roles_of(table, rows.numbers.loc[once, rows.target], before, kept, stated)
 
@@ -183,13 +183,15 @@ def _roles(
     return roles
 
 
-def _phases(rows: Rows, roles: Roles, numeric: list[str]) -> Phases | None:
+def _phases(rows: Rows, roles: ColumnRoles, numeric: list[str]) -> Phases | None:
     measured = rows.numbers[rows.target]
     results = [name for name in roles.having("result") if name in numeric]
     phases = find_phases(rows.in_unit_of_target(results), measured)
     # A timer with round values can pass for a setting that follows another. Only an exact sum shows it.
     alike = [
-        name for name in roles.having("follower") if name in numeric and names.hint(name) is names.Hint.NONE
+        name
+        for name in roles.having("follower")
+        if name in numeric and names.hint(name) is names.NameHint.NONE
     ]
     if alike and not (phases and phases.add_up_to(measured)):
         wider = find_phases(rows.in_unit_of_target([*results, *alike]), measured)
@@ -215,7 +217,9 @@ def _usable_numbers(rows: Rows, parameters: list[str], numeric: list[str], warni
     return [name for name in numeric if name not in choices]
 
 
-def _doubts(source: Source, settings: pd.DataFrame, measured: pd.Series, roles: Roles) -> list[str]:
+def _doubts(
+    source: TableSource, settings: pd.DataFrame, measured: pd.Series, roles: ColumnRoles
+) -> list[str]:
     target, doubts = measured.name, []
     for name in roles.doubtful:
         if roles.columns[name].role in ("parameter", "result"):

@@ -8,7 +8,7 @@ import pandas as pd
 from portcast.errors import InputError
 from portcast.parameters.reading import units
 from portcast.parameters.reading.failures import LARGEST_MEASUREMENT
-from portcast.parameters.reading.names import Hint, hint
+from portcast.parameters.reading.names import NameHint, hint
 from portcast.parameters.reading.numbers import decimal_marks
 from portcast.parameters.reading.sheet import Sheet
 from portcast.stats.encoding import Floats
@@ -31,7 +31,11 @@ def numbers_of(sheet: Sheet, names: Iterable[str], target: str = "") -> tuple[pd
     columns, found = {}, {}
     for name, mark in marks_of(sheet, names).items():
         texts = list(sheet.cells[name].cat.categories)
-        if name == target or hint(name) is Hint.RESULT or (hint(name) is Hint.NONE and _look_measured(texts)):
+        if (
+            name == target
+            or hint(name) is NameHint.RESULT
+            or (hint(name) is NameHint.NONE and _look_measured(texts))
+        ):
             values, found[name] = units.measurements(texts, mark)
         else:
             values = units.sizes(texts, mark)

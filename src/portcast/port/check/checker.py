@@ -11,8 +11,8 @@ from portcast.port.check import hosted
 from portcast.port.check.as_written import as_written
 from portcast.port.check.flang import find_flang, with_flang
 from portcast.port.check.intel import with_ifx
-from portcast.port.check.on_device import Target, for_device
-from portcast.port.check.original import Case, build_original, take_case
+from portcast.port.check.on_device import DeviceTarget, for_device
+from portcast.port.check.original import OriginalRun, build_original, take_case
 from portcast.port.check.other_fortran import is_all_fortran
 from portcast.port.check.races import without_races
 from portcast.port.check.result import Check, LeftOut, Step
@@ -30,7 +30,7 @@ class Checker:
         self._workspace, self._tolerance = workspace, tolerance
 
     @cached_property
-    def _original(self) -> tuple[Build, list[Case]]:
+    def _original(self) -> tuple[Build, list[OriginalRun]]:
         workspace = self._workspace
         workspace.say(
             f"Checking the patch: building the original with `{workspace.subject.build}`, and running it."
@@ -56,7 +56,7 @@ class Checker:
         self,
         diff: bytes,
         model: Model,
-        target: Target | None = None,
+        target: DeviceTarget | None = None,
         only: Collection[str] = (),
         twin: bytes | None = None,
     ) -> Check:
@@ -109,7 +109,7 @@ def check(
     diff: bytes,
     model: Model,
     tolerance: Tolerance | None = None,
-    target: Target | None = None,
+    target: DeviceTarget | None = None,
 ) -> Check:
     with checking(subject, tolerance) as checker:
         return checker.check(diff, model, target)

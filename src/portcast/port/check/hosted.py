@@ -6,7 +6,7 @@ import subprocess
 from functools import partial
 from pathlib import Path
 
-from portcast.port.check.original import Case
+from portcast.port.check.original import OriginalRun
 from portcast.port.check.own_device import OwnDevice
 from portcast.port.check.result import Status, Step
 from portcast.port.check.trial import THREADED, THREADS, Patched, Trial, counted
@@ -25,7 +25,7 @@ def on_host(patched: Patched) -> Step:
     return trial.step("host", "Without offloading", status, text)
 
 
-def _lost_copy(trial: Trial, case: Case, run: Run) -> str:
+def _lost_copy(trial: Trial, case: OriginalRun, run: Run) -> str:
     """On one thread it does the same arithmetic in the host's memory, so no digit may differ."""
     if run.output == case.reference.first.output:
         return ""
@@ -82,7 +82,7 @@ def with_gcc(patched: Patched) -> Step:
         return step(
             "inconclusive", f"The output is the same when no kernel runs, so it shows nothing. {remedy}"
         )
-    calls = " and library calls, these with the CPU's library" * bool(trial.linking.support)
+    calls = " and library calls, these with the CPU's library" if trial.linking.support else ""
     text = f"It ran {counted(launches, 'kernel')}{calls}. {text}"
     if patched.model == "openmp":  # GCC's host version of an OpenACC loop has no threads
         status, threaded = trial.judge(
@@ -124,7 +124,7 @@ def with_clang(patched: Patched) -> Step:
     target = subprocess.check_output([clang, "-dumpmachine"], text=True).strip()
     runtime = clang_runtime(clang.parents[1])
     flags = f"-fopenmp -fopenmp-targets={target} -Wno-everything -Qunused-arguments -Wl,-rpath,{runtime}"
-    flags += " -fopenmp-force-usm" * patched.is_unified
+    flags += " -fopenmp-force-usm" if patched.is_unified else ""
     trial = Trial(patched, Compilers(flags, {"CC": str(clang), "CXX": f"{clang}++"}))
     variables = THREADED | {"OMP_TARGET_OFFLOAD": "mandatory"}
     status, text = trial.not_built() or trial.judge(variables, is_reordered=True)

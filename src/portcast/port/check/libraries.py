@@ -9,7 +9,7 @@ from typing import Literal
 
 from portcast.port.check.workspace import NATIVE, Build, Compilers, Workspace
 from portcast.port.libraries.interfaces import transforms
-from portcast.port.libraries.support import HOMES, MACRO, SOURCE, Support, Toolkit, in_toolkit
+from portcast.port.libraries.support import HOMES, MACRO, SOURCE, Support, ToolkitName, in_toolkit
 
 Libraries = Literal["none", "stand-ins", "real"]  # the stand-ins serve where the real ones are not installed
 _USUAL_HOMES = {"cuda": ("nvcc", "/usr/local/cuda"), "hip": ("hipcc", "/opt/rocm")}
@@ -30,7 +30,7 @@ def installed(support: Support) -> tuple[Path, list[Path]] | None:
     return None
 
 
-def write_stand_ins(folder: Path, toolkit: Toolkit) -> Path:
+def write_stand_ins(folder: Path, toolkit: ToolkitName) -> Path:
     """Their headers, with this toolkit's names."""
     for path in NATIVE.glob("libraries/*.h"):
         made = folder / in_toolkit(path.name, toolkit)

@@ -11,7 +11,7 @@ from portcast.devices.device import Device
 from portcast.devices.presence import presence
 from portcast.port.check import hosted
 from portcast.port.check.device_code import FLAGS_TO_READ, read_kernels
-from portcast.port.check.result import DeviceCode, Status, Step, Timing
+from portcast.port.check.result import DeviceCode, PortTiming, Status, Step
 from portcast.port.check.trial import NO_THREAD_LIMIT, Patched, Trial, counted
 from portcast.port.check.workspace import NATIVE, Build, Compilers, Workspace
 from portcast.port.flags import RUN_WITH, Architecture, architecture, flags
@@ -33,7 +33,7 @@ _LANGUAGES = {"CC": "c", "CXX": "c++", "FC": "fortran"}
 
 
 @dataclass(frozen=True)
-class Forecast:
+class PatchForecast:
     """The patch's forecast speedup over one core, which leaves out the device's start-up."""
 
     speedup: float
@@ -43,11 +43,13 @@ class Forecast:
 
 
 @dataclass(frozen=True)
-class Target:
+class DeviceTarget:
     device: Device
-    forecast: Forecast | None = None  # a patch that portcast did not just write has none
+    forecast: PatchForecast | None = None  # a patch that portcast did not just write has none
     compiler: str | None = None  # that the patch is written for, as `flags` names it
-    as_compiled: Callable[[Sequence[DeviceCode]], Forecast] | None = None  # the forecast for such kernels
+    as_compiled: Callable[[Sequence[DeviceCode]], PatchForecast] | None = (
+        None  # the forecast for such kernels
+    )
 
 
 def _ask(driver: str, question: str) -> str:
@@ -136,14 +138,14 @@ def _timed(trial: Trial) -> tuple[list[float], list[float]] | None:
 
 
 def _timing(
-    before: list[float], after: list[float], compiler: str, device: Device, forecast: Forecast
-) -> Timing:
+    before: list[float], after: list[float], compiler: str, device: Device, forecast: PatchForecast
+) -> PortTiming:
     seconds = statistics.median(before)
 
     def with_startup(speedup: float) -> float:
         return seconds / (seconds / speedup + forecast.startup_seconds)
 
-    return Timing(
+    return PortTiming(
         device=device.name,
         compiler=compiler,
         original_seconds=before,
@@ -155,7 +157,9 @@ def _timing(
     )
 
 
-def _on_gpu(trial: Trial, compiler: str, compilers: Compilers, target: Target) -> tuple[Step, Timing | None]:
+def _on_gpu(
+    trial: Trial, compiler: str, compilers: Compilers, target: DeviceTarget
+) -> tuple[Step, PortTiming | None]:
     def step(status: Status, text: str) -> Step:
         return trial.step("gpu", f"On the {target.device.title}", status, text, separate=True)
 
@@ -204,8 +208,8 @@ def _summary(kernels: Sequence[DeviceCode]) -> str:
 
 
 def for_device(
-    patched: Patched, target: Target, style: Style
-) -> tuple[list[Step], list[DeviceCode], Timing | None]:
+    patched: Patched, target: DeviceTarget, style: Style
+) -> tuple[list[Step], list[DeviceCode], PortTiming | None]:
     """The kernels are read only from the patch's own compiler, if it has one."""
     original = patched.original
     device, chip = target.device, architecture(target.device)
@@ -240,6 +244,8 @@ def for_device(
             if kernels and target.as_compiled:
                 target = replace(target, forecast=target.as_compiled(kernels))
             ran, timing = _on_gpu(trial, compiler, compilers, target)
-            text = f"It compiles and links with {compiler}{', which it is not written for' * (not is_own)}."
+            text = (
+                f"It compiles and links with {compiler}{'' if is_own else ', which it is not written for'}."
+            )
             return [step("passed", text + _summary(kernels) + trial.linking.said), ran], kernels, timing
     return [outcome], [], None

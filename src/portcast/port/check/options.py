@@ -11,7 +11,7 @@ from portcast.errors import InputError, describe_invalid
 from portcast.files import read_limited
 from portcast.port.diffs import added_lines
 from portcast.port.flags import COMPILERS, Compiler, title
-from portcast.port.patch import IS_CONCURRENT, NEEDS_UNIFIED, Memory, Model
+from portcast.port.patch import IS_CONCURRENT, NEEDS_UNIFIED, MemoryMode, Model
 from portcast.port.source.files import LARGEST_SOURCE_BYTES
 from portcast.running.comparing.result import Tolerance
 
@@ -64,7 +64,7 @@ def _models(texts: Iterable[bytes]) -> list[Model]:
     return [name for name, words in _DIRECTIVES.items() if re.search(_SENTINEL + words, text, re.IGNORECASE)]
 
 
-def memory_of(diff: bytes) -> Memory:
+def memory_of(diff: bytes) -> MemoryMode:
     return "unified" if diff.partition(b"\n")[0].rstrip().endswith(NEEDS_UNIFIED.encode()) else "explicit"
 
 

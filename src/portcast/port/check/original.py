@@ -27,7 +27,7 @@ def _patience_seconds(original: Run) -> float:
 
 
 @dataclass(frozen=True)
-class Case:
+class OriginalRun:
     command: Sequence[str]
     reference: Reference
 
@@ -66,7 +66,9 @@ def build_original(workspace: Workspace) -> Build:
     return original
 
 
-def take_case(workspace: Workspace, original: Build, command: Sequence[str], tolerance: Tolerance) -> Case:
+def take_case(
+    workspace: Workspace, original: Build, command: Sequence[str], tolerance: Tolerance
+) -> OriginalRun:
     subject = workspace.subject
     try:
         first = workspace.run(original, command, ONE_THREAD, subject.timeout_seconds, "record")
@@ -97,4 +99,4 @@ def take_case(workspace: Workspace, original: Build, command: Sequence[str], tol
         first, rules, lambda pace: workspace.run(original, command, ONE_THREAD, patience, pace), rounded
     )
     reference.learn("slower")
-    return Case(command, reference)
+    return OriginalRun(command, reference)

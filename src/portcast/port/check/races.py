@@ -1,7 +1,7 @@
 """The step that follows the kernels' accesses with native/races/, for data races and for stale data."""
 
 from portcast.errors import PortcastError
-from portcast.port.check.original import Case
+from portcast.port.check.original import OriginalRun
 from portcast.port.check.result import Status, Step
 from portcast.port.check.stale import follow, stale_data
 from portcast.port.check.trial import Patched, Trial, counted
@@ -10,7 +10,7 @@ from portcast.port.check.workspace import Compilers
 _TITLE = "Races and stale data"
 
 
-def _race_text(patched: Patched, case: Case, race: list[str]) -> str:
+def _race_text(patched: Patched, case: OriginalRun, race: list[str]) -> str:
     kernel_line, kernel_file, name, line, file = race
     kernel = f"{patched.place_in_tree(kernel_file)}:{kernel_line}"
     what = f"`{name}`" if name else "an element"
@@ -46,7 +46,7 @@ def _judge(trial: Trial) -> tuple[Status, str]:
         return "inconclusive", "No kernel ran. Use an input that reaches the ported loops."
     if doubt:
         return "inconclusive", doubt
-    of = f"{followed:,} of " * (followed < launches)
+    of = f"{followed:,} of " if followed < launches else ""
     return "passed", f"No two iterations conflict in {of}{counted(launches, 'kernel')} that ran."
 
 

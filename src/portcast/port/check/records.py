@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from portcast.port.check.result import Timing
+from portcast.port.check.result import PortTiming
 from portcast.port.check.workspace import Subject
 from portcast.port.patch import Style
 from portcast.store.files import Recorder, read_records
@@ -12,7 +12,7 @@ TOPIC = "port"
 KIND = f"{TOPIC}.timing"
 
 
-def add_timing(store: Path, subject: Subject, model: Style, timing: Timing) -> None:
+def add_timing(store: Path, subject: Subject, model: Style, timing: PortTiming) -> None:
     """The forecast is kept as it was made, before the port was timed."""
     program = {
         "program": subject.source.resolve().name,

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, computed_field
 
-from portcast.port.patch import Memory
+from portcast.port.patch import MemoryMode
 from portcast.running.comparing.result import Tolerance
 
 Status = Literal["passed", "failed", "inconclusive", "not checked"]
@@ -43,7 +43,7 @@ class DeviceCode(BaseModel):
     lines: tuple[tuple[str, int], ...] = Field(default=(), exclude=True)  # of the patched source
 
 
-class Timing(BaseModel):
+class PortTiming(BaseModel):
     """A port timed on a GPU. Speedups are of the whole process, so they include the device's start-up."""
 
     device: str
@@ -60,10 +60,10 @@ class Check(BaseModel):
     commands: list[str]
     tolerance: Tolerance
     steps: list[Step]
-    memory: Memory = "explicit"
+    memory: MemoryMode = "explicit"
     left_out: list[LeftOut] = []
     kernels: list[DeviceCode] = []
-    timing: Timing | None = None
+    timing: PortTiming | None = None
 
     @property
     def failed_step(self) -> Step | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from portcast.port.check.original import INSTRUMENTED_FACTOR, Case
+from portcast.port.check.original import INSTRUMENTED_FACTOR, OriginalRun
 from portcast.port.check.own_device import OwnDevice
 from portcast.port.check.result import Status
 from portcast.port.check.trial import LARGER_STACK_FACTOR, Trial
@@ -21,7 +21,7 @@ class Followed:
 
 
 def follow(
-    trial: Trial, case: Case, variables: Mapping[str, str], pace: Pace = "replay", patience: float = 0
+    trial: Trial, case: OriginalRun, variables: Mapping[str, str], pace: Pace = "replay", patience: float = 0
 ) -> Followed:
     (log := trial.workspace.folder / "inputs.log").write_bytes(b"")
     run = trial.workspace.run(
@@ -57,7 +57,7 @@ def _signs(trial: Trial, exact: Reference, on_host: Followed, other: Followed) -
     return {kind: text for kind, text in signs.items() if text}
 
 
-def stale_data(trial: Trial, case: Case, on_host: Followed) -> tuple[Status, str]:
+def stale_data(trial: Trial, case: OriginalRun, on_host: Followed) -> tuple[Status, str]:
     """The text is empty on a pass. A right patch takes one run, in which stale copies are poisoned."""
     device = OwnDevice(trial)
     exact = case.exactly(on_host.run, lambda pace: follow(trial, case, {}, pace).run)

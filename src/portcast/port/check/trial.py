@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from portcast.port.check.libraries import Libraries, Linking
-from portcast.port.check.original import Case
+from portcast.port.check.original import OriginalRun
 from portcast.port.check.result import Status, Step, StepName
 from portcast.port.check.workspace import Build, Compilers, Workspace
 from portcast.port.patch import Model
@@ -40,7 +40,7 @@ class Patched:
 
     workspace: Workspace
     original: Build
-    cases: Sequence[Case]
+    cases: Sequence[OriginalRun]
     diff: bytes
     model: Model
     tree: Path
@@ -53,7 +53,7 @@ class Patched:
     @property
     def in_order(self) -> str:
         """The flag that keeps a sum under `simd` in the original's order, if the patch has one."""
-        return " -fno-tree-loop-vectorize" * bool(_LANES_SUM.search(self.diff))
+        return " -fno-tree-loop-vectorize" if _LANES_SUM.search(self.diff) else ""
 
     def place_in_tree(self, file: str) -> str:
         """The compiler names a file as the build did, from a folder that is not known."""
@@ -71,7 +71,7 @@ class Trial:
         self.patched, self.workspace, self._compilers = patched, patched.workspace, compilers
         self.linking = Linking(self.workspace, patched.diff, libraries)
         self.build = self.workspace.build(self.linking.added_to(compilers, patched.original), patched.tree)
-        self.judged: list[tuple[Case, Reference, Run]] = []  # each run, and what it was compared with
+        self.judged: list[tuple[OriginalRun, Reference, Run]] = []  # each run, and what it was compared with
         self.suspects: tuple[tuple[str, int], ...] = ()
         self._has_overflowed = False
 
@@ -104,7 +104,7 @@ class Trial:
             f"The original builds in this way, and the patched program does not.{self.build.failure}",
         )
 
-    def _run(self, case: Case, variables: Mapping[str, str]) -> Run | None:
+    def _run(self, case: OriginalRun, variables: Mapping[str, str]) -> Run | None:
         """None if it has teams, and they are too slow on several threads."""
         if variables["OMP_NUM_THREADS"] == "1" or not _LANES.search(self.patched.diff):
             return self.workspace.run(self.build, case.command, variables, case.patience_seconds)
@@ -112,7 +112,7 @@ class Trial:
         run = self.workspace.run(self.build, case.command, variables, patience)
         return None if run.outcome.status is None else run
 
-    def _overflows(self, case: Case, variables: Mapping[str, str], run: Run) -> bool:
+    def _overflows(self, case: OriginalRun, variables: Mapping[str, str], run: Run) -> bool:
         expected = case.reference.first.outcome.status
         if run.outcome.status in (expected, None, -signal.SIGABRT):
             return False
@@ -126,7 +126,7 @@ class Trial:
         wanted: Mapping[str, str],
         *,
         is_reordered: bool = False,
-        first_test: Callable[[Case, Run], str] = lambda *_: "",
+        first_test: Callable[[OriginalRun, Run], str] = lambda *_: "",
     ) -> tuple[Status, str]:
         """`is_reordered` excuses a checksum that any rounding changes: an earlier run has compared it."""
         comparisons, notes = [], dict[str, None]()

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from portcast.errors import InputError
-from portcast.port.patch import Memory
-from portcast.profiler.gcc.toolchain import Compiler
+from portcast.port.patch import MemoryMode
+from portcast.profiler.gcc.toolchain import Gcc
 from portcast.running import processes
 from portcast.running.building.interceptor import Compilers as Compilers
 from portcast.running.building.interceptor import Interceptor
@@ -34,7 +34,7 @@ class Subject:
     timeout_seconds: float | None = None
     size: float | None = None  # of the first command, if its profile has one
     ignored: Sequence[re.Pattern[str]] = ()  # lines and files of the output
-    memory: Memory = "explicit"  # what its patches assume
+    memory: MemoryMode = "explicit"  # what its patches assume
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Workspace:
                 subprocess.check_output([driver, "-print-file-name=plugin"], text=True).strip()
             ).parent
             plugin.symlink_to(
-                Compiler(str(home.resolve()), driver).plugin(NATIVE / "instrument/plugin.cc", self.say)
+                Gcc(str(home.resolve()), driver).plugin(NATIVE / "instrument/plugin.cc", self.say)
             )
         library = self.scratch.library(f"{purpose}.so", list(NATIVE.glob(f"{purpose}/*")))
         linked = f"-Wl,--push-state,--no-as-needed,{library},--pop-state,-rpath,{self.folder}"

@@ -12,7 +12,7 @@ MEASURED = "all that it was given"  # the length of an array for which the alloc
 
 
 @dataclass(frozen=True)
-class Array:
+class MappedArray:
     text: str
     length: str = ""  # in elements, of what a pointer of C leads to
     start: str = "0"
@@ -25,7 +25,7 @@ class Array:
     is_declared: bool = field(default=False, compare=False)  # for the device, as a routine names it
     is_only_read: bool = field(default=False, compare=False)  # of a part, beside one that is written
     bytes: float | None = field(default=None, compare=False)  # of a part, if that is known
-    table: "Array | None" = None  # it then stands for the row of each element of that
+    table: "MappedArray | None" = None  # it then stands for the row of each element of that
     counter: str = ""  # by which its text names that element
     has_end: bool = False  # kernels also read where each of these vectors ends
     original: Named | None = field(default=None, compare=False)  # of a table that a new variable keeps
@@ -51,6 +51,6 @@ class Array:
         return is_fixed and is_in_a_struct and 0 < named.type.bytes < size
 
     @property
-    def chain(self) -> list["Array"]:
+    def chain(self) -> list["MappedArray"]:
         """Its tables from the outermost, and itself."""
         return [*(self.table.chain if self.table else ()), self]

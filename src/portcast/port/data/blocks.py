@@ -15,7 +15,7 @@ from portcast.port.flow.shapes import is_assignment, may_change_shape
 from portcast.port.flow.stretch import stretch_of
 from portcast.port.flow.uses import Uses
 from portcast.port.kernel.chains import moved_tables
-from portcast.port.kernel.kernel import Handle, Kernel
+from portcast.port.kernel.kernel import Handle, PortedLoop
 
 Block = Cell
 Blocks = frozenset[Block]
@@ -25,7 +25,7 @@ def leads_to(place: Cell, block: Block) -> bool:
     return any(one.object is block.object for one in place.object.pointers.get(place.offset, ()))
 
 
-def _leads_outside(kernel: Kernel, handle: Handle) -> bool:
+def _leads_outside(kernel: PortedLoop, handle: Handle) -> bool:
     """Whether its pointer is known to have been moved, and may be before its array's start."""
     code, function = kernel.listing.code, kernel.listing.function
     stretch = stretch_of(code, function, kernel.listing.events(kernel.statement))
@@ -36,7 +36,7 @@ def _leads_outside(kernel: Kernel, handle: Handle) -> bool:
     return bool(offset and offset.bytes and offset.bytes.sign <= 0)
 
 
-def _on_the_device(kernel: Kernel) -> set[Event]:
+def _on_the_device(kernel: PortedLoop) -> set[Event]:
     """The host works out some values before the launch, and stores the sums after it."""
     events, own = kernel.listing.events(kernel.statement), kernel.launches[0].roles.own
     path = stretch_of(kernel.listing.code, kernel.listing.function, events).path
@@ -46,7 +46,7 @@ def _on_the_device(kernel: Kernel) -> set[Event]:
 
 class Memory:
     def __init__(
-        self, code: Code, kernels: Sequence[Kernel], measured: frozenset[Object] = frozenset()
+        self, code: Code, kernels: Sequence[PortedLoop], measured: frozenset[Object] = frozenset()
     ) -> None:
         self.code, self._pieces = code, defaultdict[Object, list[Block]](list)
         cells = {cell for kernel in kernels for one in kernel.handles for cell in one.cells}

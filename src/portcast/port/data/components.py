@@ -7,12 +7,12 @@ device's copy holds the device's addresses.
 from collections.abc import Iterable
 from dataclasses import replace
 
-from portcast.port.data.arrays import Array
+from portcast.port.data.arrays import MappedArray
 from portcast.port.data.blocks import Block
 from portcast.port.data.names import Names
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow.code import Listing
-from portcast.port.flow.copies import Copy
+from portcast.port.flow.copies import Clone
 from portcast.port.flow.effects import ALL, Cell, Effect, combined
 from portcast.port.flow.elements import component_of, counters_of
 from portcast.port.flow.formulas import Atom, Formula
@@ -23,7 +23,7 @@ from portcast.port.flow.uses import through_pointer
 from portcast.port.source.statements import Statement, bracketed, split, words
 
 
-def components_of(names: Names, table: Array, place: Cell, block: Block) -> Array | None:
+def components_of(names: Names, table: MappedArray, place: Cell, block: Block) -> MappedArray | None:
     """Those at this place in each element. None unless the statements leave the array as it is."""
     memory, scope = names.memory, names.scope
     starts = {one.offset for one in names.stretch.targets(table.path) if one.object.is_data}
@@ -38,7 +38,7 @@ def components_of(names: Names, table: Array, place: Cell, block: Block) -> Arra
     if not named.descriptor.is_allocatable and not _are_defined(names, place):
         return None
     element = table.path.shifted(Formula.of(Atom("text", "k")) * size, size)
-    return Array(
+    return MappedArray(
         named.text,
         named=named,
         path=through_pointer(element.member(place.offset - start)),
@@ -50,7 +50,7 @@ def components_of(names: Names, table: Array, place: Cell, block: Block) -> Arra
     )
 
 
-def _is_left_to_kernels(names: Names, table: Array) -> bool:
+def _is_left_to_kernels(names: Names, table: MappedArray) -> bool:
     """Whether the host changes nothing in it, and reads nothing that a kernel changes."""
     memory, effects = names.memory, names.code.effects
     near, host = effects.near(table.blocks), _on_the_host(names, names.function, names.events, set())
@@ -91,12 +91,12 @@ def _are_defined(names: Names, place: Cell) -> bool:
     return any(one is made or _is_for_all(listing, made, one) for one in setting)
 
 
-def _stores_null(names: Names, copy: Copy, event: Event) -> bool:
+def _stores_null(names: Names, copy: Clone, event: Event) -> bool:
     held = names.code.pointers.held_in(copy, event.value)
     return not any(one.object.is_data for _, some in held for one in some)
 
 
-def _sets(copy: Copy, event: Event, place: Cell) -> bool:
+def _sets(copy: Clone, event: Event, place: Cell) -> bool:
     return any(
         one.object is place.object and one.offset <= place.offset < one.offset + event.type.bytes
         for one in copy.targets(event.address)

@@ -3,10 +3,10 @@
 from portcast.port.data.blocks import Block
 from portcast.port.data.holds import Hold
 from portcast.port.data.marks import Marks
-from portcast.port.data.prices import Prices
+from portcast.port.data.prices import RegionPrices
 
 
-def directions(marks: Marks, prices: Prices, hold: Hold, block: Block) -> tuple[bool, bool]:
+def directions(marks: Marks, prices: RegionPrices, hold: Hold, block: Block) -> tuple[bool, bool]:
     """Whether it goes to the device at the start, and whether it comes back at the end."""
     if (key := (directions, hold.listing, hold.span, block)) not in marks.known:
         marks.known[key] = _used_outside(marks, hold, block)

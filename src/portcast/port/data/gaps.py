@@ -3,13 +3,13 @@
 from portcast.port.facts.code import Function
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.formulas import Path
-from portcast.port.flow.scope import Scope
+from portcast.port.flow.scope import VisibleNames
 from portcast.port.source.statements import Statement, Tokens, bracketed, split, words
 
 
 def may_have_gaps(listing: Listing, path: Path) -> bool:
     """For an array with a descriptor, in a block of which some code hands on such a section."""
-    named = Scope(listing, listing.root.children[-1]).spell(path)
+    named = VisibleNames(listing, listing.root.children[-1]).spell(path)
     return not named or _is_given_gaps(listing.code, listing, named.text, set())
 
 
@@ -33,7 +33,7 @@ def _is_given_gaps(code: Code, listing: Listing, name: str, seen: set[Function])
         )
         if is_renamed or "%" in words(statement.head):
             return True
-        scope = Scope(its, statement)
+        scope = VisibleNames(its, statement)
         for word, kind in ((one.text, scope.type_of(one.text)) for one in statement.head if one.is_name):
             kind = kind.target if kind and kind.is_pointer else kind
             is_view = kind and kind.kind == "descriptor" and not kind.is_allocatable

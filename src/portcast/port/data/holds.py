@@ -4,16 +4,16 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
-from portcast.port.data.arrays import Array
+from portcast.port.data.arrays import MappedArray
 from portcast.port.data.blocks import Block
 from portcast.port.data.marks import Marks, Span
-from portcast.port.data.prices import SELDOM, Prices
+from portcast.port.data.prices import SELDOM, RegionPrices
 from portcast.port.data.rows import held_rows
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow.code import Listing
 from portcast.port.flow.stretch import stretch_of
 from portcast.port.flow.uses import through_pointer
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.source.statements import Statement
 
 _MOST_LEFT_OUT = 3
@@ -23,7 +23,7 @@ _MOST_LEFT_OUT = 3
 class Hold:
     listing: Listing
     span: Span
-    arrays: tuple[Array, ...]
+    arrays: tuple[MappedArray, ...]
     is_lasting: bool = False  # it has no end: the arrays stay until they are freed
     runs: float = field(default=0, compare=False)
 
@@ -31,13 +31,13 @@ class Hold:
 @dataclass(frozen=True)
 class Placing:
     holds: frozenset[Hold] = frozenset()
-    unheld: frozenset[Kernel] = frozenset()  # those that some caller reaches outside all the holds
+    unheld: frozenset[PortedLoop] = frozenset()  # those that some caller reaches outside all the holds
 
     def __or__(self, other: "Placing") -> "Placing":
         return Placing(self.holds | other.holds, self.unheld | other.unheld)
 
 
-def _can_last(array: Array) -> bool:
+def _can_last(array: MappedArray) -> bool:
     """gfortran would keep the descriptor of an array of derived type, which must then be static."""
     named, variable = array.named, array.path.root.variable
     is_static = variable and variable.symbol and array.text.isidentifier()
@@ -71,7 +71,7 @@ class Holder:
     def __init__(
         self,
         marks: Marks,
-        prices: Prices,
+        prices: RegionPrices,
         block: Block,
         users: set[Statement],
         barred: Container[Span],

@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from portcast.port.data.arrays import MEASURED, Array
+from portcast.port.data.arrays import MEASURED, MappedArray
 from portcast.port.data.blocks import Memory
 from portcast.port.data.names import Names
 from portcast.port.kernel.chains import is_linked
-from portcast.port.kernel.kernel import Handle, Kernel
+from portcast.port.kernel.kernel import Handle, PortedLoop
 
 _LONG_BOUND = 40  # letters more than the whole array's length has
 
 
-def launch_array(memory: Memory, kernel: Kernel, handle: Handle) -> Array | None:
+def launch_array(memory: Memory, kernel: PortedLoop, handle: Handle) -> MappedArray | None:
     """With an extent that is right whether or not the array is held. None if it has none."""
     blocks = memory.of(handle.cells)
     if handle.is_looked_up:
-        return Array(handle.named.text, MEASURED, named=handle.named, path=handle.path, blocks=blocks)
+        return MappedArray(handle.named.text, MEASURED, named=handle.named, path=handle.path, blocks=blocks)
     if not blocks or is_linked(handle, "rows"):
         return None
     names, block = (
@@ -34,7 +34,7 @@ def launch_array(memory: Memory, kernel: Kernel, handle: Handle) -> Array | None
     whole = (
         names.whole(handle.path, block, is_sure)
         if handle.named.is_pointer or kernel.listing.function.is_fortran
-        else Array(handle.named.text, path=handle.path)
+        else MappedArray(handle.named.text, path=handle.path)
     )
     is_free = whole and (not whole.length or whole.length.endswith(".size()"))
     is_plainer = (

@@ -10,7 +10,7 @@ from portcast.port.data.names import Names
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow.code import Listing, instances
 from portcast.port.flow.order import Moment
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.kernel.threads import Removed, constructs_around, threaded_calls, unthreading
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement
@@ -21,7 +21,7 @@ Span = tuple[Statement, ...]  # neighbours in one arm
 class Marks:
     """A statement that is marked cannot be bracketed by updates: the device's copy must be true inside it."""
 
-    def __init__(self, memory: Memory, kernels: Sequence[Kernel]) -> None:
+    def __init__(self, memory: Memory, kernels: Sequence[PortedLoop]) -> None:
         self.memory, self.code = memory, memory.code
         self.statements: dict[Block, set[Statement]] = defaultdict(set)
         self.functions: dict[Block, set[Function]] = defaultdict(set)
@@ -37,7 +37,7 @@ class Marks:
             for block in self.blocks_of(kernel):
                 self.add(block, kernel.listing, kernel.statement)
 
-    def blocks_of(self, kernel: Kernel) -> Blocks:
+    def blocks_of(self, kernel: PortedLoop) -> Blocks:
         """A variable that is declared for the device is the device's own in every kernel."""
         used = (
             self.memory.used(kernel.listing.function, one)

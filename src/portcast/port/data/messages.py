@@ -18,8 +18,10 @@ def _calls(
         if not callees and library.user_of_kept(event) == "mpi":
             yield False
         elif not callees and library.keeper(event) == "mpi":
-            yield from [True] * (
-                not memory.cells[block].isdisjoint(memory.code.effects.of(function, event).writes)
+            yield from (
+                []
+                if memory.cells[block].isdisjoint(memory.code.effects.of(function, event).writes)
+                else [True]
             )
         for callee in (one for one in callees if one not in seen):
             yield from _calls(memory, block, callee, callee.calls, seen | {callee})

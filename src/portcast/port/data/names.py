@@ -6,25 +6,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from portcast.port.data.arrays import MEASURED, Array
+from portcast.port.data.arrays import MEASURED, MappedArray
 from portcast.port.data.blocks import Block, Blocks, Memory
 from portcast.port.data.gaps import may_have_gaps
 from portcast.port.data.paths import Index
 from portcast.port.data.sizes import length_of, text_of
-from portcast.port.facts.code import FRAME, Function, Node
+from portcast.port.facts.code import FRAME, Function, ValueNode
 from portcast.port.flow import library
 from portcast.port.flow.anchors import Anchors
 from portcast.port.flow.code import Code, Listing
-from portcast.port.flow.copies import Copy, Object, Target
+from portcast.port.flow.copies import Clone, Object, Pointee
 from portcast.port.flow.effects import Cell
 from portcast.port.flow.escapes import is_of_one_call
 from portcast.port.flow.formulas import Formula, Path
 from portcast.port.flow.guards import guard_of
 from portcast.port.flow.lengths import Lengths
-from portcast.port.flow.scope import Named, Scope
+from portcast.port.flow.scope import Named, VisibleNames
 from portcast.port.flow.stretch import stretch_of, targets_in
 from portcast.port.flow.tables import POINTER_BYTES, Tables, place_of
-from portcast.port.flow.uses import Range, Use, spanned
+from portcast.port.flow.uses import ByteRange, Use, spanned
 from portcast.port.flow.ways import Way, covers_all_ways, ways_to
 from portcast.port.source.statements import Statement
 
@@ -34,7 +34,7 @@ class Names:
 
     def __init__(self, memory: Memory, listing: Listing, span: Sequence[Statement]) -> None:
         self.memory, self.listing, self.span, self.code = memory, listing, span, memory.code
-        self.function, self.scope = listing.function, Scope(listing, span[0])
+        self.function, self.scope = listing.function, VisibleNames(listing, span[0])
         self.events = [event for one in span for event in listing.events(one)]
         self.stretch = stretch_of(self.code, self.function, self.events)
 
@@ -63,13 +63,13 @@ class Names:
             else found
         )
 
-    def whole(self, path: Path, block: Block, is_sure: bool) -> Array | None:
+    def whole(self, path: Path, block: Block, is_sure: bool) -> MappedArray | None:
         """All that this path names. `is_sure` if the statements use it whenever they run."""
         named = self._named(path, block) if path.is_steady else None
         if named is None:
             return None
         targets = [one for one in self.stretch.targets(path) if one.object.is_data]
-        made = Array(named.text, named=named, path=path, blocks=self._blocks(path, named.type.bytes))
+        made = MappedArray(named.text, named=named, path=path, blocks=self._blocks(path, named.type.bytes))
         if self.function.is_fortran:
             return self._in_fortran(made, is_sure)
         if not named.is_pointer:
@@ -121,7 +121,7 @@ class Names:
             and (is_doubtful or self._is_given_null(path)),
         )
 
-    def _from_its_start(self, made: Array, is_a_row: bool) -> Array | None:
+    def _from_its_start(self, made: MappedArray, is_a_row: bool) -> MappedArray | None:
         """Of a pointer that has been moved, such as to count from 1. That is the last resort."""
         anchors, objects = self.code.shared(Anchors), {one.object for one in made.blocks}
         is_measured = bool(objects & self.memory.measured)
@@ -165,7 +165,7 @@ class Names:
         here = {self.span[0], *self.span[0].around()}
         return [one for one in self.code.shared(ways_to, made) if here.isdisjoint(one.branch.arms[one.arm])]
 
-    def _in_fortran(self, made: Array, is_sure: bool) -> Array | None:
+    def _in_fortran(self, made: MappedArray, is_sure: bool) -> MappedArray | None:
         named, path = made.named, made.path
         if named.descriptor:
             is_own = named.descriptor.is_allocatable
@@ -248,8 +248,8 @@ class Names:
         return any(self.stretch.number(one.value).is_steady for one in tests)
 
     def section(
-        self, path: Path, block: Block, covered: Range | None, from_start: bool = False
-    ) -> Array | None:
+        self, path: Path, block: Block, covered: ByteRange | None, from_start: bool = False
+    ) -> MappedArray | None:
         """Those bytes of an array of C."""
         named = (
             self._named(path, block) if path.is_steady and covered and not self.function.is_fortran else None
@@ -268,7 +268,7 @@ class Names:
         size = (end - first).constant
         if not start or not length or (size is not None and size <= 0):
             return None
-        return Array(
+        return MappedArray(
             named.text,
             length,
             start,
@@ -281,7 +281,7 @@ class Names:
 
     def cover(
         self, uses: Sequence[Use], block: Block, may_be_part: bool = True, is_part: bool = False
-    ) -> list[Array] | None:
+    ) -> list[MappedArray] | None:
         """Names for all that these uses reach of a block.
 
         `is_part` if only a part of it may be on the device.
@@ -322,7 +322,7 @@ class Names:
         is_apart = len({one.blocks for one in parts if one}) in (1, len(parts))
         return list(filter(None, parts)) if may_be_part and all(parts) and is_apart else None
 
-    def still_names(self, array: Array, count: int) -> bool:
+    def still_names(self, array: MappedArray, count: int) -> bool:
         """After the statements.
 
         Pointers that take turns may change places, if all `count` of them are named.
@@ -345,18 +345,18 @@ class Names:
         return {one.address.detail.name for one in stores if one.type.kind in ("integer", "pointer")}
 
     @staticmethod
-    def reach(uses: Sequence[Use]) -> Range | None:
+    def reach(uses: Sequence[Use]) -> ByteRange | None:
         """The bytes that they use for certain, if the others lie within them."""
         sure = spanned(one.range for one in uses if one.is_sure)
         return sure if sure and sure == spanned([sure, *(one.range for one in uses)]) else None
 
-    def by_object(self, block: Block, is_sure: bool = False) -> list[Array] | None:
+    def by_object(self, block: Block, is_sure: bool = False) -> list[MappedArray] | None:
         """Whatever path the statements take to it. Pointers that take turns are all named."""
         index = self.code.shared(Index, self.function)
         copies = [
             copy for copy in self.code.pointers.copies[self.function] if index.paths(copy).get(block.object)
         ]
-        found: dict[Array, Array] = {}
+        found: dict[MappedArray, MappedArray] = {}
         for copy in copies:
             paths, lengths = index.paths(copy), self.code.shared(Lengths)
             family = {
@@ -403,12 +403,12 @@ class Names:
             found |= {one: one for one in chosen}
         return list(found) or None
 
-    def _is_its_own(self, copy: Copy, table: Block) -> bool:
+    def _is_its_own(self, copy: Clone, table: Block) -> bool:
         is_here = table in self.memory.table_blocks and table.object.owner is copy
         is_once = bool(table.object.event and not copy.function.graph.cycle(table.object.event.position))
         return is_here and is_once and is_of_one_call(self.code, table.object)
 
-    def _is_in_an_array(self, member: Target) -> bool:
+    def _is_in_an_array(self, member: Pointee) -> bool:
         """Whether it stands for that member of many elements, of which a path names the first alone."""
         effects = self.code.effects
         cells = effects.near([Cell(member.object, member.offset, POINTER_BYTES)])
@@ -419,10 +419,10 @@ class Names:
             for one in copy.targets(event.address)
         )
 
-    def _is_set(self, copy: Copy, array: Array) -> bool:
+    def _is_set(self, copy: Clone, array: MappedArray) -> bool:
         """Whether its pointers have their values by now. An allocatable is at worst not allocated."""
         path = array.path
-        if isinstance(node := path.root.key, Node) and self.scope.versions(node.detail) != [node]:
+        if isinstance(node := path.root.key, ValueNode) and self.scope.versions(node.detail) != [node]:
             return False
         effects, now = self.code.effects, (copy, self.listing.position(self.span[0]))
         for place in list(path.loads())[: -1 if array.named.descriptor else None]:

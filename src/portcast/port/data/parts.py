@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from portcast.port.data.arrays import Array
+from portcast.port.data.arrays import MappedArray
 from portcast.port.data.blocks import Block
 from portcast.port.data.names import Names
-from portcast.port.data.prices import Prices
+from portcast.port.data.prices import RegionPrices
 from portcast.port.flow.formulas import Path
 from portcast.port.flow.uses import Use
 from portcast.port.kernel.conflicts import target_of
@@ -17,7 +17,7 @@ _MOST_PARTS = 4
 _SMALL = 0.5  # of the whole array
 
 
-def part_used(names: Names, uses: Sequence[Use], block: Block, prices: Prices) -> list[Array]:
+def part_used(names: Names, uses: Sequence[Use], block: Block, prices: RegionPrices) -> list[MappedArray]:
     """Empty if it is better, or only safe, to copy the whole."""
     paths = {names.base(one, block) for one in uses}
     if len(paths) != 1 or not all(one.is_sure and one.path.is_steady for one in uses):
@@ -36,8 +36,8 @@ def part_used(names: Names, uses: Sequence[Use], block: Block, prices: Prices) -
 
 
 def _sections(
-    names: Names, groups: Sequence[Sequence[Use]], path: Path, block: Block, prices: Prices
-) -> list[Array]:
+    names: Names, groups: Sequence[Sequence[Use]], path: Path, block: Block, prices: RegionPrices
+) -> list[MappedArray]:
     """One for each group of uses, or none."""
     runs, whole = max(1, prices.runs(names.listing, names.span[0])), prices.bytes([block])
     has_calls = any(
@@ -53,7 +53,7 @@ def _sections(
     return found
 
 
-def _is_assigned(names: Names, part: Array) -> bool:
+def _is_assigned(names: Names, part: MappedArray) -> bool:
     """Unless the statement is one assignment, any of its parts may be."""
     target = words(target_of(names.span[0]))
     is_plain = (
@@ -65,7 +65,7 @@ def _is_assigned(names: Names, part: Array) -> bool:
     return not is_plain or subscript.lower() in target.lower()
 
 
-def _as_written(names: Names, uses: Sequence[Use], block: Block, whole: float) -> list[Array]:
+def _as_written(names: Names, uses: Sequence[Use], block: Block, whole: float) -> list[MappedArray]:
     """By the user's own subscripts, if none of them changes in the statements.
 
     It is for their own code only.
@@ -101,7 +101,7 @@ def _as_written(names: Names, uses: Sequence[Use], block: Block, whole: float) -
         or len({names.listing.source.spelling(one) for one in lasts}) > _MOST_PARTS
     ):
         return []
-    made = Array(
+    made = MappedArray(
         named.text,
         named=named,
         path=path,

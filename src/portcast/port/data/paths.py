@@ -7,7 +7,7 @@ from functools import cached_property
 from portcast.port.facts.code import Function
 from portcast.port.facts.types import Type
 from portcast.port.flow.code import Code
-from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.copies import Clone, Object
 from portcast.port.flow.formulas import Path, Root
 from portcast.port.flow.stretch import address_of, targets_in
 from portcast.port.flow.uses import through_pointer
@@ -17,7 +17,7 @@ _DEEPEST_MEMBER = 4  # pointers on the way from a variable to an array
 
 class Index:
     def __init__(self, code: Code, function: Function) -> None:
-        self._code, self._function, self._known = code, function, dict[Copy, dict[Object, list[Path]]]()
+        self._code, self._function, self._known = code, function, dict[Clone, dict[Object, list[Path]]]()
 
     @cached_property
     def _every(self) -> list[Path]:
@@ -40,7 +40,7 @@ class Index:
             )
         return list(dict.fromkeys(found))
 
-    def paths(self, copy: Copy) -> dict[Object, list[Path]]:
+    def paths(self, copy: Clone) -> dict[Object, list[Path]]:
         if copy not in self._known:
             found = self._known[copy] = defaultdict(list)
             for path in self._every:

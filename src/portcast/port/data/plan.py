@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from portcast.advice.coherence import Copy
-from portcast.port.data.arrays import Array
+from portcast.advice.transfers.coherence import Copy
+from portcast.port.data.arrays import MappedArray
 from portcast.port.data.blocks import Block, Memory, leads_to
 from portcast.port.data.directions import directions
 from portcast.port.data.foreign import Foreign
@@ -13,7 +13,7 @@ from portcast.port.data.holds import Hold, Holder, Placing, at_allocation
 from portcast.port.data.launches import launch_array
 from portcast.port.data.marks import Marks, Span
 from portcast.port.data.messages import may_arrive
-from portcast.port.data.prices import Prices
+from portcast.port.data.prices import RegionPrices
 from portcast.port.data.updates import UnnamedError, Update, Updater, Updates, cost, merged
 from portcast.port.facts.code import Function
 from portcast.port.flow.code import Code, Listing
@@ -22,7 +22,7 @@ from portcast.port.flow.order import Moment
 from portcast.port.flow.stretch import stretch_of
 from portcast.port.flow.tables import POINTER_BYTES, place_of
 from portcast.port.kernel.chains import is_linked, moved_tables
-from portcast.port.kernel.kernel import Handle, Kernel
+from portcast.port.kernel.kernel import Handle, PortedLoop
 from portcast.port.kernel.threads import Removed
 from portcast.port.observed import Observed
 from portcast.port.patch import Model
@@ -44,21 +44,21 @@ class Region:
     span: Span
     is_lasting: bool
     runs: float
-    arrays: dict[Array, tuple[bool, bool]] = field(default_factory=dict)
+    arrays: dict[MappedArray, tuple[bool, bool]] = field(default_factory=dict)
 
 
 @dataclass
-class Plan:
+class DataPlan:
     regions: list[Region] = field(default_factory=list)
     updates: list[Update] = field(default_factory=list)
-    extents: dict[Handle, Array | None] = field(default_factory=dict)  # for the kernels' own directives
+    extents: dict[Handle, MappedArray | None] = field(default_factory=dict)  # for the kernels' own directives
     unheld: set[Handle] = field(default_factory=set)
     synchronised: set[Handle] = field(default_factory=set)  # the user's own directives may hold them
     reasons: dict[Handle, str] = field(default_factory=dict)  # why they are not held
-    refused: dict[Kernel, RefusalError] = field(default_factory=dict)
+    refused: dict[PortedLoop, RefusalError] = field(default_factory=dict)
     removed: Removed = field(default_factory=list)  # the user's threads, which would each run an update
     unthreaded: list[str] = field(default_factory=list)
-    prices: Prices | None = None
+    prices: RegionPrices | None = None
 
     @property
     def listings(self) -> set[Listing]:
@@ -74,8 +74,12 @@ class _Choice:
 
 
 def plan_data(
-    code: Code, kernels: Sequence[Kernel], observed: Observed, model: Model, seconds: Callable[[Copy], float]
-) -> Plan:
+    code: Code,
+    kernels: Sequence[PortedLoop],
+    observed: Observed,
+    model: Model,
+    seconds: Callable[[Copy], float],
+) -> DataPlan:
     """Lengths in the program's own terms come first. Where they fail, the allocator is asked."""
     first = _Planner(Memory(code, kernels), kernels, observed, model, seconds)
     plan = first.plan()
@@ -90,7 +94,7 @@ class _Planner:
     def __init__(
         self,
         memory: Memory,
-        kernels: Sequence[Kernel],
+        kernels: Sequence[PortedLoop],
         observed: Observed,
         model: Model,
         seconds: Callable[[Copy], float],
@@ -99,11 +103,11 @@ class _Planner:
         self._choices: dict[Block, _Choice] = {}
         self._marks, self._prices = (
             Marks(self._memory, kernels),
-            Prices(self._memory, kernels, observed, seconds),
+            RegionPrices(self._memory, kernels, observed, seconds),
         )
         self._users = {block: set(some) for block, some in self._marks.statements.items()}
-        self._foreign, self._result = Foreign(self._marks, model), Plan(prices=self._prices)
-        self._handles: dict[Block, list[tuple[Kernel, Handle]]] = {one: [] for one in self._memory.blocks}
+        self._foreign, self._result = Foreign(self._marks, model), DataPlan(prices=self._prices)
+        self._handles: dict[Block, list[tuple[PortedLoop, Handle]]] = {one: [] for one in self._memory.blocks}
         self._updaters: dict[tuple[Block, Moment | bool], Updater] = {}  # with the marks as they are
         self._why: dict[Block, str] = {}
         for kernel, handle in [(its, one) for its in kernels for one in its.handles]:
@@ -120,7 +124,7 @@ class _Planner:
             for block in self._memory.of(handle.cells):
                 self._handles[block].append((kernel, handle))
 
-    def plan(self) -> Plan:
+    def plan(self) -> DataPlan:
         choices = self._choices
         waiting = list(self._memory.blocks)
         while waiting:  # updates inside a function rule out others around its calls
@@ -153,7 +157,7 @@ class _Planner:
         self._share_clauses()
         return result
 
-    def _is_in_no_table(self, kernel: Kernel, handle: Handle, block: Block) -> bool:
+    def _is_in_no_table(self, kernel: PortedLoop, handle: Handle, block: Block) -> bool:
         """A hold of rows takes those in their tables, and a single row may come from elsewhere."""
         if block not in self._memory.tables or is_linked(handle, "rows"):
             return False
@@ -165,7 +169,10 @@ class _Planner:
 
     def _share_clauses(self) -> None:
         """The instances of a template have one directive, which must copy what any of them does not hold."""
-        result, alike = self._result, defaultdict[tuple[Statement, str], list[tuple[Kernel, Handle]]](list)
+        result, alike = (
+            self._result,
+            defaultdict[tuple[Statement, str], list[tuple[PortedLoop, Handle]]](list),
+        )
         for kernel, handle in [(its, one) for its in self._kernels for one in its.handles]:
             alike[kernel.statement, handle.named.text].append((kernel, handle))
         for pairs in (some for some in alike.values() if any(one in result.unheld for _, one in some)):
@@ -196,7 +203,7 @@ class _Planner:
         found -= self._memory.table_blocks  # what lies beyond a table's last row is no pointer
         return frozenset(one.object for one in found if one.object.kind == "heap")
 
-    def _leave_unheld(self, kernel: Kernel, handle: Handle, block: Block) -> None:
+    def _leave_unheld(self, kernel: PortedLoop, handle: Handle, block: Block) -> None:
         result, name = self._result, handle.named.container or handle.named.text
         result.unheld.add(handle)
         why = self._why.get(block, "no place around its kernel can name it")
@@ -397,7 +404,7 @@ class _Planner:
             )
         return total
 
-    def _directions(self, hold: Hold, array: Array) -> tuple[bool, bool]:
+    def _directions(self, hold: Hold, array: MappedArray) -> tuple[bool, bool]:
         blocks = {block for one in hold.arrays for block in one.blocks} | array.blocks
         found = [directions(self._marks, self._prices, hold, one) for one in blocks]
         return any(one for one, _ in found), any(one for _, one in found)

@@ -3,23 +3,27 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from portcast.advice.coherence import DEVICE, Copy
-from portcast.port.data.arrays import Array
+from portcast.advice.transfers.coherence import DEVICE, Copy
+from portcast.port.data.arrays import MappedArray
 from portcast.port.data.blocks import Block, Blocks, Memory
 from portcast.port.flow.code import Listing
-from portcast.port.kernel.kernel import Handle, Kernel
+from portcast.port.kernel.kernel import Handle, PortedLoop
 from portcast.port.kernel.verdicts import stem
 from portcast.port.observed import Observed, where
 from portcast.port.source.statements import Statement
-from portcast.profile.format import Nest
+from portcast.profiler.profile import Nest
 
 SELDOM = 0.01  # the runs that a statement counts for if the profile never saw it run
 WORD_BYTES = 8
 
 
-class Prices:
+class RegionPrices:
     def __init__(
-        self, memory: Memory, kernels: Sequence[Kernel], observed: Observed, seconds: Callable[[Copy], float]
+        self,
+        memory: Memory,
+        kernels: Sequence[PortedLoop],
+        observed: Observed,
+        seconds: Callable[[Copy], float],
     ) -> None:
         self._memory, self._observed, self._seconds = memory, observed, seconds
         self._tables: dict[Block, float] = {}
@@ -79,7 +83,7 @@ class Prices:
         declared = declared or self._tables.get(block, 0)
         return declared or max([WORD_BYTES, *(self._sizes[one] for one in self._arrays.get(block, ()))])
 
-    def of_array(self, array: Array) -> float:
+    def of_array(self, array: MappedArray) -> float:
         if (
             not array.named.is_pointer
             and not array.named.descriptor
@@ -92,16 +96,16 @@ class Prices:
             return array.bytes or array.named.type.bytes
         return self.bytes(array.blocks) / (1 if array.table else self._rows_beside(array))
 
-    def _rows_beside(self, row: Array) -> float:
+    def _rows_beside(self, row: MappedArray) -> float:
         """How many rows its block has. Each takes a pointer in its table, or a vector's three."""
         tables = self._memory.of(one for block in row.blocks for one in self._memory.tables.get(block, ()))
         return max(1, self.bytes(tables) / (WORD_BYTES * (3 if row.named.container else 1)))
 
-    def pieces(self, array: Array) -> float:
+    def pieces(self, array: MappedArray) -> float:
         """The copies that it takes: one for each of its rows."""
         return max(1, self.of_array(array.table) / array.table.element.bytes) if array.table else 1
 
-    def copying(self, runs: float, array: Array) -> float:
+    def copying(self, runs: float, array: MappedArray) -> float:
         pieces = self.pieces(array)
         return self.seconds(max(SELDOM, runs) * pieces, self.of_array(array) / pieces)
 

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from portcast.port.data.arrays import MEASURED, Array
+from portcast.port.data.arrays import MEASURED, MappedArray
 from portcast.port.data.blocks import Block
 from portcast.port.data.components import components_of
 from portcast.port.data.names import Names
 from portcast.port.facts.code import Event
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
-from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.copies import Clone, Object
 from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.escapes import is_of_one_call
 from portcast.port.flow.filling import JUMPS, nest_fills
@@ -26,15 +26,15 @@ from portcast.port.source.statements import Statement
 _DEEPEST_TABLE = 4
 
 
-def held_rows(names: Names, block: Block) -> list[Array] | None:
+def held_rows(names: Names, block: Block) -> list[MappedArray] | None:
     """Around one statement, a new variable keeps a table whose own variable is given another."""
     (first, *others), is_c = names.span, not names.function.is_fortran
     return rows_of(names, block, may_rename=is_c and not others and first.kind != "declaration")
 
 
-def rows_of(names: Names, block: Block, depth: int = 0, may_rename: bool = False) -> list[Array] | None:
+def rows_of(names: Names, block: Block, depth: int = 0, may_rename: bool = False) -> list[MappedArray] | None:
     """All of a block that kernels can reach through tables. None unless those stay as they are."""
-    memory, found = names.memory, list[Array]()
+    memory, found = names.memory, list[MappedArray]()
     holding = (
         it.object
         for one in memory.written - memory.carried
@@ -61,14 +61,14 @@ def rows_of(names: Names, block: Block, depth: int = 0, may_rename: bool = False
     return list(dict.fromkeys(found)) or None
 
 
-def _renamed(names: Names, table: Array) -> Array:
+def _renamed(names: Names, table: MappedArray) -> MappedArray:
     if not table.text.isidentifier() or not table.named.is_pointer or any(table.path.loads()):
         return table
     (name,) = names.scope.new_names(f"{table.text}_kept", 1)
     return replace(table, text=name, named=table.named._replace(text=name), original=table.named)
 
 
-def _rows(names: Names, table: Array, place: Cell, block: Block) -> Array | None:
+def _rows(names: Names, table: MappedArray, place: Cell, block: Block) -> MappedArray | None:
     element = table.element
     starts = {one.offset for one in names.stretch.targets(table.path) if one.object.is_data}
     if table.length == MEASURED or table.start != "0" or not element.bytes or len(starts) != 1:
@@ -95,7 +95,7 @@ def _rows(names: Names, table: Array, place: Cell, block: Block) -> Array | None
     return replace(rows, table=table, counter=counter, has_end=has_end, may_be_absent=False)
 
 
-def _is_kept(names: Names, table: Array) -> bool:
+def _is_kept(names: Names, table: MappedArray) -> bool:
     """An update of a table would overwrite the device's pointers."""
     near = names.code.effects.near(names.stretch.cells(table.path, ALL))
     return names.stretch.keeps(table.path, ALL) and all(
@@ -103,7 +103,7 @@ def _is_kept(names: Names, table: Array) -> bool:
     )
 
 
-def _are_valid(names: Names, rows: Array) -> bool:
+def _are_valid(names: Names, rows: MappedArray) -> bool:
     """Whether every pointer of the table is null or leads to a row, also those that no kernel uses."""
     code, position, place = names.code, names.listing.position(names.span[0]), list(rows.path.loads())[-1]
     for copy in code.pointers.copies[names.function]:
@@ -133,7 +133,7 @@ def _precedes(code: Code, made: set[Object], one: Moment, other: Moment) -> bool
     return code.order.precedes(one, other) or (is_earlier and is_own)
 
 
-def _fills(names: Names, copy: Copy, event: Event, cell: Cell) -> bool:
+def _fills(names: Names, copy: Clone, event: Event, cell: Cell) -> bool:
     """Whether a loop around this store, or around a call that leads to it, goes over all of the table."""
     listing = names.code.listing_if_any(copy.function)
     if not listing or (event.kind == "call" and not copy.callees.get(event)):
@@ -167,7 +167,7 @@ def _covers(names: Names, listing: Listing, loop: Statement, event: Event, cell:
     return False
 
 
-def _is_all(names: Names, table: Array, end: Formula) -> bool:
+def _is_all(names: Names, table: MappedArray, end: Formula) -> bool:
     """A callee's range ends with the last element's pointer, and a loop's own with that element."""
     size = table.element.bytes
     count = end.divided(size) or (end + (size - POINTER_BYTES)).divided(size)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from portcast.port.facts.code import Node
+from portcast.port.facts.code import ValueNode
 from portcast.port.facts.types import Type
 from portcast.port.flow.code import Code, Listing
-from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.copies import Clone, Object
 from portcast.port.flow.escapes import is_of_one_call
 from portcast.port.flow.formulas import Atom, Formula, Path, Root
 from portcast.port.flow.lengths import Lengths
-from portcast.port.flow.scope import Scope
+from portcast.port.flow.scope import VisibleNames
 from portcast.port.flow.stretch import address_of, targets_in
 from portcast.port.flow.uses import through_pointer
 from portcast.port.source.statements import Statement
@@ -19,7 +19,7 @@ from portcast.port.source.statements import Statement
 _DEEPEST_MEMBER, _MOST_COPIES = 2, 16
 
 
-def length_of(scope: Scope, path: Path, element: Type) -> str | None:
+def length_of(scope: VisibleNames, path: Path, element: Type) -> str | None:
     """In elements. It must be the same for every caller, and for each array that the pointer may hold."""
     code, found = scope.listing.code, set[str | None]()
     copies = code.pointers.copies[scope.function]
@@ -30,7 +30,7 @@ def length_of(scope: Scope, path: Path, element: Type) -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
-def text_of(scope: Scope, number: Formula) -> str | None:
+def text_of(scope: VisibleNames, number: Formula) -> str | None:
     """Of a formula that holds throughout the run."""
     if number.constant is not None:
         return str(number.constant)
@@ -46,8 +46,8 @@ def text_of(scope: Scope, number: Formula) -> str | None:
 class _Numbers:
     """The whole numbers that have a name at one place, in one copy of its function."""
 
-    def __init__(self, code: Code, listing: Listing, statement: Statement, copy: Copy) -> None:
-        self._scope, self._copy, self._lengths = Scope(listing, statement), copy, code.shared(Lengths)
+    def __init__(self, code: Code, listing: Listing, statement: Statement, copy: Clone) -> None:
+        self._scope, self._copy, self._lengths = VisibleNames(listing, statement), copy, code.shared(Lengths)
         self._code, self._moment = code, (copy, listing.position(statement))
         self._names: dict[Formula, str] = {}
         for value, text in sorted(self._named(), key=lambda pair: (len(pair[1]), pair[1])):
@@ -112,7 +112,7 @@ class _Numbers:
         if made.owner is self._copy and copy in above[1:] and is_of_one_call(self._code, made):
             return True  # a caller's values stay as they are during a call
         is_local = not (path.root.variable and path.root.variable.symbol) and (
-            isinstance(path.root.key, Node) or copy is not self._copy or path.root.kind == "variable"
+            isinstance(path.root.key, ValueNode) or copy is not self._copy or path.root.kind == "variable"
         )
         return (
             copy in above
@@ -191,9 +191,9 @@ class _Numbers:
         )
 
 
-def _chain(copy: Copy | None) -> Iterator[Copy]:
+def _chain(copy: Clone | None) -> Iterator[Clone]:
     """Itself and its callers, as far as each has only one."""
-    seen = set[Copy]()
+    seen = set[Clone]()
     while copy and copy not in seen:
         seen.add(copy)
         yield copy

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from portcast.advice.coherence import DEVICE, HOST, Copy
-from portcast.port.data.plan import Plan, Region
-from portcast.port.data.prices import WORD_BYTES, Prices
+from portcast.advice.transfers.coherence import DEVICE, HOST, Copy
+from portcast.port.data.plan import DataPlan, Region
+from portcast.port.data.prices import WORD_BYTES, RegionPrices
 from portcast.port.kernel.chains import moved_tables
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.observed import Observed
 
 
-def result_copies(kernel: Kernel, observed: Observed) -> Iterator[Copy]:
+def result_copies(kernel: PortedLoop, observed: Observed) -> Iterator[Copy]:
     """Those of its reductions and flags."""
     runs, place = observed.runs(kernel.listing, kernel.statement), kernel.listing.where(kernel.statement)
     roles = [one.roles for one in kernel.launches if one.level != "lanes"]
@@ -24,7 +24,7 @@ def result_copies(kernel: Kernel, observed: Observed) -> Iterator[Copy]:
     yield from (Copy(to, runs * count, runs * count * WORD_BYTES, place) for to in (DEVICE, HOST) if count)
 
 
-def _of_tables(region: Region, prices: Prices) -> Iterator[Copy]:
+def _of_tables(region: Region, prices: RegionPrices) -> Iterator[Copy]:
     """A pointer crosses as it is attached, and again as it is detached. In Fortran two descriptors do so."""
     rows = {one for array in region.arrays for one in array.chain if one.table}
     results = {it.text: prices.pieces(one) for one in rows if one.table for it in one.table.results}
@@ -35,7 +35,7 @@ def _of_tables(region: Region, prices: Prices) -> Iterator[Copy]:
         yield Copy(DEVICE, count, count * WORD_BYTES, region.listing.where(region.span[0]))
 
 
-def array_copies(plan: Plan, kernels: Sequence[Kernel]) -> Iterator[Copy]:
+def array_copies(plan: DataPlan, kernels: Sequence[PortedLoop]) -> Iterator[Copy]:
     prices = plan.prices
     assert prices
     entered = set()
@@ -43,7 +43,7 @@ def array_copies(plan: Plan, kernels: Sequence[Kernel]) -> Iterator[Copy]:
         place = region.listing.where(region.span[0])
         for array, ways in region.arrays.items():
             runs = int(array.blocks not in entered) if region.is_lasting else region.runs
-            entered.update([array.blocks] * region.is_lasting)
+            entered.update([array.blocks] if region.is_lasting else [])
             for to in (
                 to
                 for to, is_copied in zip((DEVICE, HOST), ways, strict=True)
@@ -53,7 +53,7 @@ def array_copies(plan: Plan, kernels: Sequence[Kernel]) -> Iterator[Copy]:
         yield from _of_tables(region, prices)
     for update in plan.updates:
         runs = prices.runs(update.listing, update.span[0])
-        for to in [HOST] * update.fetches + [DEVICE] * update.sends:
+        for to in ([HOST] if update.fetches else []) + ([DEVICE] if update.sends else []):
             yield Copy(
                 to,
                 runs * prices.pieces(update.array),
@@ -77,7 +77,7 @@ def array_copies(plan: Plan, kernels: Sequence[Kernel]) -> Iterator[Copy]:
         )
         for handle in (one for one in kernel.handles if one in plan.unheld):
             if extent := plan.extents[handle]:
-                for to in [DEVICE] + [HOST] * handle.is_written:
+                for to in [DEVICE] + ([HOST] if handle.is_written else []):
                     yield Copy(
                         to, runs, runs * prices.of_array(extent), kernel.listing.where(kernel.statement)
                     )

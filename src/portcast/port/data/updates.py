@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from portcast.port.data.arrays import Array
+from portcast.port.data.arrays import MappedArray
 from portcast.port.data.blocks import Block
 from portcast.port.data.marks import Marks, Span
 from portcast.port.data.messages import is_cut
 from portcast.port.data.names import Names
 from portcast.port.data.parts import part_used
-from portcast.port.data.prices import Prices
+from portcast.port.data.prices import RegionPrices
 from portcast.port.data.rows import rows_of
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow import library
@@ -29,7 +29,7 @@ _WORTH_GOING_IN = 0.6  # updates go inside a call or a loop only if that cuts th
 class Update:
     listing: Listing
     span: Span
-    array: Array
+    array: MappedArray
     fetches: bool = False  # before the statements
     sends: bool = False  # after them
     releases: bool = False  # before them, since they free it
@@ -54,7 +54,7 @@ class Updater:
     def __init__(
         self,
         marks: Marks,
-        prices: Prices,
+        prices: RegionPrices,
         block: Block,
         is_part: bool = False,
         is_there: Callable[[Listing, Span], bool] | None = None,
@@ -264,7 +264,7 @@ class Updater:
                 Update(
                     names.listing,
                     tuple(span),
-                    Array(
+                    MappedArray(
                         named.text,
                         "" if function.is_fortran else "1",
                         may_be_absent=True,

@@ -5,10 +5,10 @@ That serves macros and callees, whose text stays as it is. The host's table is n
 
 from collections.abc import Mapping
 
-from portcast.port.data.arrays import Array
+from portcast.port.data.arrays import MappedArray
 from portcast.port.edits import directives
 from portcast.port.edits.locals import Locals
-from portcast.port.kernel.kernel import Handle, Kernel
+from portcast.port.kernel.kernel import Handle, PortedLoop
 from portcast.port.patch import Model
 
 _FUNCTION = """#if defined _{macro} && !defined HAS_SET_DEVICE_ROWS
@@ -49,7 +49,11 @@ _WORDS = {
 
 
 def address_lines(
-    own: Locals, kernel: Kernel, blocks: list[Handle], extents: Mapping[Handle, Array | None], model: Model
+    own: Locals,
+    kernel: PortedLoop,
+    blocks: list[Handle],
+    extents: Mapping[Handle, MappedArray | None],
+    model: Model,
 ) -> tuple[list[str], list[str]]:
     """Those before the launch, and those after it. Both the tables and their blocks must be on the device."""
     calls, items = [], []
@@ -74,5 +78,5 @@ def _name(own: Locals, handle: Handle) -> str:
     return own.array(handle.named) if own.needs_a_name(handle.named) else handle.named.text
 
 
-def _start(pointer: str, extent: Array | None) -> str:
+def _start(pointer: str, extent: MappedArray | None) -> str:
     return f"{pointer} + ({extent.start})" if extent and extent.start != "0" else pointer

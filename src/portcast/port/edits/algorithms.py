@@ -8,22 +8,22 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import replace
 
-from portcast.port.edits.directives import Clauses
+from portcast.port.edits.directives import DirectiveClauses
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.edits.locals import Locals
 from portcast.port.kernel.algorithms import Algorithm, Start
 from portcast.port.kernel.lambdas import Callee
 from portcast.port.source.statements import Statement, split
 
-Use = Callable[[str], list[str]]  # the statements that take a result
+Writing = Callable[[str], list[str]]  # the statements that take a result
 
 
 def write_algorithm(
     own: Locals,
     statement: Statement,
     made: Algorithm,
-    clauses: Clauses,
-    directive: Callable[[Clauses], list[str]],
+    clauses: DirectiveClauses,
+    directive: Callable[[DirectiveClauses], list[str]],
 ) -> None:
     """A reduction comes before its statement, which keeps what it declares outside any braces."""
     editor, is_declaration = own.editor, statement.kind == "declaration"
@@ -37,7 +37,7 @@ def write_algorithm(
     total = own.new_name(f"{declared}_total" if is_declaration else "total", "so_far")
     first = spelling(made.value) or f"decltype(+{spelling(made.inputs[0].array)}[0])()"
     loop = directive(replace(clauses, reductions={total: made.reduction[0]})) + _loop(own, made, total)
-    opening, closing = (own.lines([one] * (not is_declaration)) for one in "{}")
+    opening, closing = (own.lines([] if is_declaration else [one]) for one in "{}")
     before = [*opening, *own.lines([f"auto {total} = {first};"]), *own.opening(), *loop, *own.closing()]
     editor.replace(made.tokens, total)
     editor.around([statement], before, closing, Layer.LOCALS, is_one=not is_declaration)
@@ -52,7 +52,7 @@ def _loop(own: Locals, made: Algorithm, total: str) -> list[str]:
     def element(start: Start) -> str:
         """It gets a name of its own if a lambda's variable would hide its array."""
         array, offset = editor.one_line(start.array), start.offset and _number(own, start.offset, "first")
-        said = f"{array}[{offset}{' + ' * bool(offset)}{counter}]"
+        said = f"{array}[{offset}{' + ' if offset else ''}{counter}]"
         if hidden.isdisjoint(re.findall(r"\w+", array)):
             return said
         rows.append(f"auto &{(name := own.new_name('element', 'given'))} = {said};")
@@ -65,7 +65,7 @@ def _loop(own: Locals, made: Algorithm, total: str) -> list[str]:
             return _applied(editor, made.fold, [total, term], lambda one: [f"{total} = {one};"])
         if total:
             return [f"{total} += {term};"]
-        return [f"{output} = {term};" if output else f"(void)({term});"] * bool(term)
+        return [f"{output} = {term};" if output else f"(void)({term});"] if term else []
 
     if not inputs:
         inputs = [own.new_name("value", "given")]
@@ -94,7 +94,7 @@ def _number(own: Locals, text: str, word: str) -> str:
     return name
 
 
-def _applied(editor: Editor, callee: Callee, arguments: list[str], use: Use) -> list[str]:
+def _applied(editor: Editor, callee: Callee, arguments: list[str], use: Writing) -> list[str]:
     """A `return` before its last statement goes on to the next element."""
     if not callee.listing:
         return use(f"{editor.one_line(callee.tokens)}({', '.join(arguments)})")

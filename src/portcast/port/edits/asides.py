@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.flow.loops import control_of
 from portcast.port.kernel.asides import asides_of
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, Token
 
@@ -33,7 +33,7 @@ def _host_loop(editor: Editor, loop: Statement, statements: Sequence[Statement])
     return [*head, *_as_written(editor, statements), *editor.statement_lines(indent, "end do")]
 
 
-def write_asides(editor: Editor, kernel: Kernel) -> None:
+def write_asides(editor: Editor, kernel: PortedLoop) -> None:
     """It comes after the kernel's other rewrites, since it undoes those in the statements that move."""
     loop, listing = kernel.statement, kernel.listing
     asides = listing.code.shared(asides_of, listing, loop)

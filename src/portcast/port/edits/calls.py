@@ -40,7 +40,7 @@ def redirect(editor: Editor, caller: Checked, arguments: Callable[[Checked], lis
                 "Call it by its own name.",
             )
         for at in found:
-            ending = ")" if is_bare else ", " * (tokens[at + 2].text != ")")
+            ending = ")" if is_bare else ", " if tokens[at + 2].text != ")" else ""
             editor.replace(tokens[at : at + 2], f"{callee.name}({', '.join(arguments(callee))}{ending}")
     return [one for one, _ in sites]
 

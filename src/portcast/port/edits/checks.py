@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from portcast.port.edits import directives
 from portcast.port.edits.calls import namespaces
-from portcast.port.edits.directives import BOTH, Clauses
+from portcast.port.edits.directives import BOTH, DirectiveClauses
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.edits.locals import Locals
 from portcast.port.edits.ordinals import Ordinals
@@ -14,8 +14,8 @@ from portcast.port.facts.code import Event
 from portcast.port.facts.types import Type
 from portcast.port.flow.code import Listing
 from portcast.port.kernel.axes import are_numbered
-from portcast.port.kernel.checks import Check, Checked
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.checks import Checked, ErrorCheck
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.patch import Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, bracketed, closing, split, words
@@ -36,7 +36,7 @@ def bank_sizes(checked: Checked) -> dict[str, int]:
 
 
 @dataclass
-class Record:
+class FailureRecord:
     """The variables that say which check has failed, and what it prints."""
 
     number: str
@@ -46,7 +46,7 @@ class Record:
     def slot(self, bank: str, index: int) -> str:
         return f"{self.banks[bank]}({index + 1})" if self.is_fortran else f"{self.banks[bank]}[{index}]"
 
-    def slots(self, check: Check) -> dict[str, str]:
+    def slots(self, check: ErrorCheck) -> dict[str, str]:
         listed = list(check.values.items())
         return {
             text: self.slot(kind.kind, sum(it.kind == kind.kind for _, it in listed[:at]))
@@ -55,8 +55,10 @@ class Record:
 
     def arguments(self, callee: Checked, number: str = "") -> list[str]:
         """None for a callee that cannot fail."""
-        return [number or self.number, *(self.banks[bank] for bank in bank_sizes(callee))] * bool(
-            callee.every
+        return (
+            [number or self.number, *(self.banks[bank] for bank in bank_sizes(callee))]
+            if callee.every
+            else []
         )
 
 
@@ -82,7 +84,7 @@ def _site(listing: Listing, call: Event, callee: Checked) -> Statement:
     )
 
 
-def write_sites(editor: Editor, checked: Checked, record: Record, leave: str) -> None:
+def write_sites(editor: Editor, checked: Checked, record: FailureRecord, leave: str) -> None:
     """Each check, and each call that may fail, gets the statement `leave`."""
     listing, is_fortran = checked.listing, record.is_fortran
     sites = [_site(listing, call, callee) for call, callee in checked.calls.items() if callee.every]
@@ -123,10 +125,12 @@ def _type(kind: Type, is_fortran: bool) -> str:
     if is_fortran:
         return f"{kind.kind}({kind.bytes})"
     is_unsigned = kind.kind == "integer" and re.search(r"unsigned|^u|^(std::)?size_t", kind.name)
-    return "unsigned " * bool(is_unsigned) + _C_TYPES[kind.kind][kind.bytes]
+    return ("unsigned " if is_unsigned else "") + _C_TYPES[kind.kind][kind.bytes]
 
 
-def report(own: Locals, checked: Checked, record: Record, known: dict[str, str] | None = None) -> list[str]:
+def report(
+    own: Locals, checked: Checked, record: FailureRecord, known: dict[str, str] | None = None
+) -> list[str]:
     """The host's statements. `known` gives the values, if the record does not."""
     rows, is_fortran = list[str](), record.is_fortran
     for check in checked.checks:
@@ -169,7 +173,7 @@ class CheckWriter:
     No reduction carries other values along, so they are those of whichever iteration fails first in time.
     """
 
-    def __init__(self, own: Locals, ordinals: Ordinals, kernel: Kernel, model: Model) -> None:
+    def __init__(self, own: Locals, ordinals: Ordinals, kernel: PortedLoop, model: Model) -> None:
         assert kernel.copies
         self._own, self._editor, self._checked, self._model = own, own.editor, kernel.copies, model
         self._kernel, self._launch, self._listing = kernel, kernel.launches[0], kernel.listing
@@ -190,12 +194,12 @@ class CheckWriter:
             )
         self._sizes = {} if is_ordered else bank_sizes(self._checked)
         banks = {one: own.new_name(f"check_{one}s", "said") for one in self._sizes}
-        self._mine = Record(own.new_name("check", "failed"), banks, own.is_fortran)
+        self._mine = FailureRecord(own.new_name("check", "failed"), banks, own.is_fortran)
 
     def arguments(self, callee: Checked) -> list[str]:
-        return self._mine.arguments(callee, "&" * (not self._is_fortran) + self._mine.number)
+        return self._mine.arguments(callee, ("" if self._is_fortran else "&") + self._mine.number)
 
-    def write(self, clauses: Clauses) -> None:
+    def write(self, clauses: DirectiveClauses) -> None:
         self._check_mapping()
         label, mine, sizes = self._label(), self._mine, self._sizes
         write_sites(self._editor, self._checked, mine, f"goto {label}")
@@ -240,7 +244,7 @@ class CheckWriter:
             raise RefusalError("no label is free for its error check")
         return str(90_000 + line)
 
-    def _by_order(self, clauses: Clauses, mine: Record) -> list[str]:
+    def _by_order(self, clauses: DirectiveClauses, mine: FailureRecord) -> list[str]:
         """The iteration's number and the check's make one key, of which the least is kept."""
         own, is_fortran, ordinals = self._own, self._is_fortran, self._ordinals
         loops = self._loops if len(self._checked.every) > 1 or self._needed else []
@@ -248,17 +252,17 @@ class CheckWriter:
         clauses.reductions[least] = "min"
         radix = str(max(one.number for one in self._checked.every) + 1)
         number = ordinals.rest(least, radix) if loops else least
-        found = Record(f"int({number})" if is_fortran else number, {}, is_fortran)
+        found = FailureRecord(f"int({number})" if is_fortran else number, {}, is_fortran)
         rows = report(own, self._checked, found, ordinals.counters_at(loops, f"{least} / {radix}"))
         self._act(f"{least} {'/=' if is_fortran else '!='} {ordinals.never}", rows)
         key = f"{ordinals.of(loops)} * {radix} + {mine.number}" if loops else ordinals.wide(mine.number)
         row = f"{least} = min({least}, {key})" if is_fortran else f"if ({key} < {least}) {least} = {key};"
         return self._lines([row], 1)
 
-    def _by_time(self, clauses: Clauses, mine: Record, sizes: dict[str, int]) -> list[str]:
+    def _by_time(self, clauses: DirectiveClauses, mine: FailureRecord, sizes: dict[str, int]) -> list[str]:
         """Two more integers hold the check's number, and count the iterations that fail."""
         own, is_fortran, last = self._own, self._is_fortran, sizes.get("integer", 0)
-        shared = Record("", {}, is_fortran)
+        shared = FailureRecord("", {}, is_fortran)
         for bank, size in (sizes | {"integer": last + 2}).items():
             name = shared.banks[bank] = own.new_name(f"failure_{bank}s", "said")
             if is_fortran:
@@ -297,7 +301,12 @@ class CheckWriter:
         return [line for row in rows for line in self._editor.statement_lines(self._indent(depth), row)]
 
     def _enclose(
-        self, clauses: Clauses, mine: Record, sizes: dict[str, int], label: str, publish: list[str]
+        self,
+        clauses: DirectiveClauses,
+        mine: FailureRecord,
+        sizes: dict[str, int],
+        label: str,
+        publish: list[str],
     ) -> None:
         """C++ lets no jump pass a declaration, so the body gets braces of its own."""
         own, number = self._own, mine.number

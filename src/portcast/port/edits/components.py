@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePath
 
-from portcast.port.data.arrays import Array
+from portcast.port.data.arrays import MappedArray
 from portcast.port.edits import directives
 from portcast.port.edits.directives import IN, Ways
 from portcast.port.edits.locals import Locals, type_name
@@ -27,7 +27,7 @@ class ComponentWriter:
         self._own, self._editor, self._model, self._action = own, own.editor, model, action
         self._form, self._depth = own.editor.source.form, 0
 
-    def lines(self, ways: Mapping[Array, Ways]) -> list[str]:
+    def lines(self, ways: Mapping[MappedArray, Ways]) -> list[str]:
         found = []
         for table in dict.fromkeys(one.table for one in ways if one.table):
             found += self._of_table(table, {k: v for k, v in ways.items() if k.table == table})
@@ -49,7 +49,7 @@ class ComponentWriter:
     def _direct(self, words: list[str]) -> list[str]:
         return directives.lay_out(self._model, self._form, self._indent, words)
 
-    def _of_table(self, table: Array, ways: Mapping[Array, Ways]) -> list[str]:
+    def _of_table(self, table: MappedArray, ways: Mapping[MappedArray, Ways]) -> list[str]:
         text, counters = table.text, next(iter(ways)).counter.split(", ")
         is_allocatable = table.named.descriptor and table.named.descriptor.is_allocatable
         is_attached = self._action == "enter" and self._model == "openmp"
@@ -108,10 +108,10 @@ class ComponentWriter:
             "call c_f_pointer(transfer(address, c_null_ptr), bytes, [n])",
         ]
         self._add(_PURPOSES[action], [*rows, words[action], "end subroutine"])
-        count = f"size({text}, kind=8) * " * bool(named.descriptor or named.type.kind == "array")
+        count = f"size({text}, kind=8) * " if named.descriptor or named.type.kind == "array" else ""
         return self._say(f"call {name}(loc({text}), {count}storage_size({text}, kind=8) / 8)")
 
-    def _attaching(self, array: Array) -> tuple[str, list[str]]:
+    def _attaching(self, array: MappedArray) -> tuple[str, list[str]]:
         """The name and the interface of the subroutine that does it.
 
         The region sets the address in the device's descriptor. The static pointer keeps the elements there.
@@ -141,10 +141,10 @@ class ComponentWriter:
 
     def _add(self, comment: str, rows: Sequence[str | list[str]]) -> None:
         """A subroutine at the end of the file. Each list is a directive."""
-        editor, margin = self._editor, " " * 6 * (self._form == "fixed")
+        editor, margin = self._editor, " " * (6 if self._form == "fixed" else 0)
         lines = ["", directives.comment(self._form, "", comment)]
         for at, row in enumerate(rows):
-            indent = margin + "  " * (0 < at < len(rows) - 1)
+            indent = margin + ("  " if 0 < at < len(rows) - 1 else "")
             lines += (
                 editor.statement_lines(indent, row)
                 if isinstance(row, str)
@@ -153,5 +153,5 @@ class ComponentWriter:
         editor.before_line(len(editor.source.lines) + 1, lines)
 
 
-def _is_allocatable(array: Array) -> bool:
+def _is_allocatable(array: MappedArray) -> bool:
     return bool(array.named.descriptor and array.named.descriptor.is_allocatable)

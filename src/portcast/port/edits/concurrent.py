@@ -6,7 +6,7 @@ from portcast.port.edits.directives import clause, end_region
 from portcast.port.edits.drafts import SharedLoop, laid_out
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.flow.loops import Control
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.patch import Edit
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, Token, Tokens, split
@@ -14,7 +14,7 @@ from portcast.port.source.statements import Statement, Token, Tokens, split
 _DIRECTIVES = "Use `--model openmp` or `--model openacc`."
 
 
-def refuse_unless_concurrent(kernel: Kernel) -> None:
+def refuse_unless_concurrent(kernel: PortedLoop) -> None:
     """The standard asks more of such a loop than OpenMP does."""
     listing, every = kernel.listing, [one.roles for one in kernel.launches]
     if not listing.function.is_fortran:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from portcast.port.data.arrays import Array
+from portcast.port.data.arrays import MappedArray
 from portcast.port.data.marks import Span
-from portcast.port.data.plan import Plan, Region
+from portcast.port.data.plan import DataPlan, Region
 from portcast.port.edits import directives
 from portcast.port.edits.directives import Ways
 from portcast.port.edits.editor import Editor, Editors, Layer
@@ -20,13 +20,17 @@ from portcast.port.flow.code import Listing
 from portcast.port.patch import Model
 
 
-def write_data(editors: Editors, plan: Plan, model: Model) -> None:
+def write_data(editors: Editors, plan: DataPlan, model: Model) -> None:
     for source, directive in plan.removed:
         editors[source].remove(directive)
     write_pins(editors, plan)
-    places = defaultdict[tuple[Listing, Span, str], list[Array]](list)
+    places = defaultdict[tuple[Listing, Span, str], list[MappedArray]](list)
     for one in plan.updates:
-        for way in ["fetch"] * one.fetches + ["send"] * one.sends + ["release"] * one.releases:
+        for way in (
+            (["fetch"] if one.fetches else [])
+            + (["send"] if one.sends else [])
+            + (["release"] if one.releases else [])
+        ):
             places[one.listing, one.span[-1:] if way == "send" else one.span[:1], way].append(one.array)
     for (listing, span, way), arrays in places.items():
         editor = editors[listing.source]
@@ -52,12 +56,12 @@ def write_data(editors: Editors, plan: Plan, model: Model) -> None:
             _write_region(editor, replace(region, arrays=plain), model, _is_a_construct(region, plan))
 
 
-def _parted(ways: Mapping[Array, Ways]) -> tuple[dict[Array, Ways], dict[Array, Ways]]:
+def _parted(ways: Mapping[MappedArray, Ways]) -> tuple[dict[MappedArray, Ways], dict[MappedArray, Ways]]:
     """Plain arrays, and rows."""
     return {k: v for k, v in ways.items() if not k.table}, {k: v for k, v in ways.items() if k.table}
 
 
-def _is_a_construct(region: Region, plan: Plan) -> bool:
+def _is_a_construct(region: Region, plan: DataPlan) -> bool:
     """Otherwise it is an `enter data` and an `exit data`, which need not nest, and hide no declaration."""
     span = region.span
     if region.is_lasting:
@@ -76,12 +80,12 @@ def _alone(
     editor: Editor,
     listing: Listing,
     span: Span,
-    ways: Mapping[Array, Ways],
+    ways: Mapping[MappedArray, Ways],
     model: Model,
     words: Callable[[Mapping[str, Ways]], list[str]],
 ) -> list[str]:
     """Directives that stand alone, with the local names that they need. One names an array only once."""
-    rows: dict[tuple[int, str], list[Array]] = defaultdict(list)
+    rows: dict[tuple[int, str], list[MappedArray]] = defaultdict(list)
     arrays = sorted(ways, key=lambda one: (one.text, one.start, one.subscripts))
     for index, one in enumerate(arrays):
         rows[sum(it.text == one.text for it in arrays[:index]), _guard(one)].append(one)
@@ -92,17 +96,17 @@ def _alone(
         items = {own.item(one, names.get(one)): ways[one] for one in some}
         said = directives.lay_out(model, listing.source.form, own.indent, words(items))
         own.use_in_directives_only()
-        opening, closing = (own.lines([row] * bool(guard)) for row in (f"if ({guard}) then", "end if"))
+        opening, closing = (own.lines([row] if guard else []) for row in (f"if ({guard}) then", "end if"))
         lines += [*opening, *own.opening(), *said, *own.closing(), *closing]
     return lines
 
 
-def _is_ignored(array: Array, model: Model) -> bool:
+def _is_ignored(array: MappedArray, model: Model) -> bool:
     """GCC 12's OpenACC drops a variable that is declared for the device from an `update` that names it."""
     return model == "openacc" and array.is_declared
 
 
-def _guard(array: Array) -> str:
+def _guard(array: MappedArray) -> str:
     """`associate` takes no array that is not allocated."""
     is_component = (
         array.named.descriptor and array.named.descriptor.is_allocatable and not array.text.isidentifier()
@@ -126,7 +130,8 @@ def _write_region(editor: Editor, region: Region, model: Model, is_construct: bo
         # In OpenMP 5.1, a construct whose first statement is a `block` ends with that block.
         padding = own.lines(
             ["continue"]
-            * (own.is_fortran and model == "openmp" and len(span) > 1 and editor.may_start_a_block(span[0]))
+            if own.is_fortran and model == "openmp" and len(span) > 1 and editor.may_start_a_block(span[0])
+            else []
         )
         if not own.is_fortran and span[0] in editor.several:
             padding, closing = own.lines(["{"]), own.lines(["}"])
@@ -148,7 +153,7 @@ def _write_region(editor: Editor, region: Region, model: Model, is_construct: bo
         editor.around(span[-1:], [], leaving, Layer.REGION)
 
 
-def _has_a_passing_pointer(listing: Listing, array: Array) -> bool:
+def _has_a_passing_pointer(listing: Listing, array: MappedArray) -> bool:
     """gfortran also maps the descriptor or the pointer by which it knows an array, and never lets go of it.
 
     One on the stack would then hide the variables of later calls.
@@ -162,12 +167,14 @@ def _has_a_passing_pointer(listing: Listing, array: Array) -> bool:
     return not (variable.symbol or listing.function.symbol == "MAIN__" or is_in_place)
 
 
-def _enter_elements(editor: Editor, listing: Listing, span: Span, array: Array, model: Model) -> list[str]:
+def _enter_elements(
+    editor: Editor, listing: Listing, span: Span, array: MappedArray, model: Model
+) -> list[str]:
     """Through a subroutine at the end of the file, whose pointer is static."""
     source, element = listing.source, array.named.type.innermost
     kind = type_name(element, "fortran", "")
     name = re.sub(r"\W+", "_", f"enter_{kind.replace('kind=', '')}{PurePath(source.name).stem}")[:48]
-    indent = " " * 6 * (source.form == "fixed")
+    indent = " " * (6 if source.form == "fixed" else 0)
     statements = [
         f"subroutine {name}(a, n)",
         "  integer(kind=8), intent(in) :: n",
@@ -192,8 +199,10 @@ def _enter_elements(editor: Editor, listing: Listing, span: Span, array: Array, 
         f"{indent}end subroutine",
     ]
     editor.before_line(len(source.lines) + 1, rows)
-    guard = f"if (allocated({array.text})) " * (
-        array.may_be_absent and bool(array.named.descriptor and array.named.descriptor.is_allocatable)
+    guard = (
+        f"if (allocated({array.text})) "
+        if array.may_be_absent and bool(array.named.descriptor and array.named.descriptor.is_allocatable)
+        else ""
     )
     return editor.statement_lines(
         editor.indent(span[0]), f"{guard}call {name}({array.text}, size({array.text}, kind=8))"

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from portcast.port.edits import directives
 from portcast.port.edits.calls import fit_lines, redirect, scopes
-from portcast.port.edits.checks import BANKS, Record, bank_sizes, report, write_sites
+from portcast.port.edits.checks import BANKS, FailureRecord, bank_sizes, report, write_sites
 from portcast.port.edits.editor import Editor, Editors
 from portcast.port.edits.given import GivenWriter
 from portcast.port.edits.imports import add_use
@@ -17,7 +17,7 @@ from portcast.port.edits.locals import Locals, add_specification, specification_
 from portcast.port.facts.code import Function
 from portcast.port.flow.code import Listing
 from portcast.port.kernel.checks import Checked
-from portcast.port.patch import Model, Order
+from portcast.port.patch import Model, Precedence
 from portcast.port.refusal import RefusalError
 from portcast.port.source.fortran_statements import END_OF_PROCEDURE, FortranFile
 from portcast.port.source.statements import Statement, Token, Tokens, closing, words
@@ -36,7 +36,7 @@ def _module_of(routine: Function) -> str:
 
 
 def _exported(checked: Checked) -> str:
-    return checked.name + f", {checked.reporter}" * bool(checked.every)
+    return checked.name + (f", {checked.reporter}" if checked.every else "")
 
 
 class DeviceCopy:
@@ -49,7 +49,7 @@ class DeviceCopy:
         self.editor = Editor(self._source)
         self._own = own = Locals(self.editor, self._listing, self._listing.root.children[-1:])
         banks = {one: own.new_name(f"check_{one}s", "said") for one in bank_sizes(checked)}
-        self._record = Record(own.new_name("check", "failed"), banks, own.is_fortran)
+        self._record = FailureRecord(own.new_name("check", "failed"), banks, own.is_fortran)
         self._given = GivenWriter(own, checked)
         code, name = self._listing.code, self._routine.name
         if sum(one.name == name and not one.is_library for one in code.pointers.copies) > 1:
@@ -66,9 +66,9 @@ class DeviceCopy:
         rest = self._source.text[self._listing.root.end : self._source.starts[last]].strip()
         if rest and not rest.startswith(("!", "//")) and not (rest.startswith("/*") and rest.endswith("*/")):
             raise _refusal(self._routine, "it shares its lines with other code")
-        editors[self._source].before_line(last + 1, lines, (Order.CLOSING, 2e9))
+        editors[self._source].before_line(last + 1, lines, (Precedence.CLOSING, 2e9))
 
-    def _write_body(self, record: Record, leave: str) -> None:
+    def _write_body(self, record: FailureRecord, leave: str) -> None:
         def arguments(callee: Checked) -> list[str]:
             return [*self._record.arguments(callee), *self._given.arguments(callee)]
 
@@ -90,7 +90,7 @@ class DeviceCopy:
         return text.replace("\r", "").split("\n")
 
     def _directive(self, said: str) -> list[str]:
-        return directives.lay_out(self._model, "c", "", [said] * bool(said))
+        return directives.lay_out(self._model, "c", "", [said] if said else [])
 
     def _for_the_device(self, lines: list[str]) -> list[str]:
         if self._is_in_a_class:  # GCC takes no directive there, and needs none
@@ -126,13 +126,13 @@ class DeviceCopy:
         ):
             raise _refusal(routine, "it returns a struct")
         leave = "return" if result == ["void"] else "return {}" if "record" in kinds or is_cpp else "return 0"
-        self._write_body(Record(f"*{record.number}", record.banks, False), leave)
+        self._write_body(FailureRecord(f"*{record.number}", record.banks, False), leave)
         banks = [f"{BANKS[bank][0]} *{name}" for bank, name in record.banks.items()]
-        added = [f"int *{record.number}", *banks] * bool(checked.every) + self._given.declarations()
+        added = ([f"int *{record.number}", *banks] if checked.every else []) + self._given.declarations()
         is_empty = words(heading[at + 2 : closing(heading, at + 1)]) in ("", "void")
         editor.replace(
             heading[at : closing(heading, at + 1) if is_empty else at + 2],
-            f"{checked.name}({', '.join(added)}{', ' * (not is_empty)}",
+            f"{checked.name}({', '.join(added)}{'' if is_empty else ', '}",
         )
         storage = "".join(f"{one} " for one in ("static", "inline") if one in said)
         storage = "static " if self._is_in_a_class else storage
@@ -153,16 +153,16 @@ class DeviceCopy:
                 raise _refusal(routine, f"`{its.function.name}` would not see the copy")
             lines = [
                 *self._for_the_device([f"{editor.one_line(heading)};"]),
-                *[f"{reporter};"] * bool(checked.every),
+                *([f"{reporter};"] if checked.every else []),
             ]
             editors[its.source].before_line(
-                its.source.line_at(_heading(its)[0].start), lines, (Order.OPENING, -2e9)
+                its.source.line_at(_heading(its)[0].start), lines, (Precedence.OPENING, -2e9)
             )
         rows = [editor.step + one for one in report(self._own, checked, record)]
         return [
             "",
             *self._for_the_device(self._text(heading[0].start)),
-            *["", f"{reporter} {{", *rows, "}"] * bool(rows),
+            *(["", f"{reporter} {{", *rows, "}"] if rows else []),
         ]
 
     def _procedures(self, editors: Editors, callers: list[tuple[Editor, Listing]]) -> list[str]:
@@ -190,7 +190,7 @@ class DeviceCopy:
         self._write_body(record, "return")
         names = ", ".join([*record.arguments(checked), *self._given.arguments(checked)])
         opening = said[at + 1 : at + 2] == ["("]
-        more = ", " * (opening and said[at + 2] != ")") + ")" * (not opening)
+        more = (", " if opening and said[at + 2] != ")" else "") + ("" if opening else ")")
         editor.replace(heading.tokens[at : at + 1 + opening], f"{checked.name}({names}{more}")
         margin, indent = editor.indent(heading), specification_indent(editor, listing)
         editor.rewrite(

@@ -7,7 +7,7 @@ from typing import Literal
 
 from portcast.port.patch import Model
 from portcast.port.refusal import RefusalError
-from portcast.port.source.files import Form
+from portcast.port.source.files import SourceForm
 
 Ways = tuple[bool, bool]  # whether an array goes to the device, and whether it comes back
 IN, BOTH = (True, False), (True, True)
@@ -18,7 +18,7 @@ _DEEPEST_INDENT = 40
 
 
 @dataclass
-class Clauses:
+class DirectiveClauses:
     """What the directive on one loop has to say."""
 
     level: Literal["threads", "teams", "lanes", "single"] = "threads"
@@ -46,7 +46,7 @@ def _copies(model: Model, items: Mapping[str, Ways]) -> list[str]:
     ]
 
 
-def loop(model: Model, form: Form, clauses: Clauses) -> list[str]:
+def loop(model: Model, form: SourceForm, clauses: DirectiveClauses) -> list[str]:
     parallel = "parallel for" if form == "c" else "parallel do"
     openmp, openacc = {
         "threads": (f"target teams distribute {parallel}", "parallel loop gang vector"),
@@ -55,15 +55,17 @@ def loop(model: Model, form: Form, clauses: Clauses) -> list[str]:
         "single": ("target", "serial"),
     }[clauses.level]
     words = [openmp if model == "openmp" else openacc]
-    words += [f"collapse({clauses.collapse})"] * (clauses.collapse > 1) + clause("private(", clauses.private)
+    words += ([f"collapse({clauses.collapse})"] if clauses.collapse > 1 else []) + clause(
+        "private(", clauses.private
+    )
     for symbol in dict.fromkeys(clauses.reductions.values()):
         words += clause(f"reduction({symbol}: ", (k for k, v in clauses.reductions.items() if v == symbol))
     if clauses.level == "lanes":
         return words
     words += _copies(model, clauses.copied | dict.fromkeys(clauses.reductions, BOTH))
-    return words + (clause("present(", clauses.pointers) + ["default(present)"] * clauses.is_present) * (
-        model == "openacc"
-    )
+    return words + (
+        clause("present(", clauses.pointers) + (["default(present)"] if clauses.is_present else [])
+    ) * (model == "openacc")
 
 
 def end_single(model: Model) -> list[str]:
@@ -80,7 +82,7 @@ def declare_variable(model: Model, name: str, is_constant: bool, is_unified: boo
     With unified memory, a link leads to the host's own.
     """
     if model == "openmp":
-        return [f"declare target{' link' * (is_unified and not is_constant)}({name})"]
+        return [f"declare target{' link' if is_unified and not is_constant else ''}({name})"]
     return [f"declare {'copyin' if is_constant else 'create'}({name})"]
 
 
@@ -122,11 +124,11 @@ def update(model: Model, to_device: bool, items: Iterable[str]) -> list[str]:
     ]
 
 
-def comment(form: Form, indent: str, words: str) -> str:
+def comment(form: SourceForm, indent: str, words: str) -> str:
     return {"c": f"{indent}/* {words} */", "free": f"{indent}! {words}", "fixed": f"C     {words}"}[form]
 
 
-def lay_out(model: Model, form: Form, indent: str, words: Sequence[str]) -> list[str]:
+def lay_out(model: Model, form: SourceForm, indent: str, words: Sequence[str]) -> list[str]:
     """A directive's lines. A clause is broken only if it does not fit on a line of its own."""
     if not words:
         return []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from portcast.port.edits import directives
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.flow.loops import Control, control_of
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.patch import Draft
 from portcast.port.source.fortran_statements import FortranFile
 from portcast.port.source.statements import Directive, Statement, words
@@ -20,7 +20,7 @@ _CONSTRUCT = re.compile(r"(target teams distribute( parallel (for|do))?|parallel
 class SharedLoop:
     """A loop of a draft, under an OpenMP directive that the patch has added."""
 
-    kernel: Kernel
+    kernel: PortedLoop
     statement: Statement
     directive: Directive
     construct: str
@@ -56,7 +56,7 @@ def _clauses(said: str) -> Iterator[str]:
             start = at + 1
 
 
-def kernel_at(kernels: Iterable[Kernel], file: str, offset: int) -> Kernel | None:
+def kernel_at(kernels: Iterable[PortedLoop], file: str, offset: int) -> PortedLoop | None:
     """That of this place in the original file. Its directives come from the start of its first line."""
     here = (
         one
@@ -67,7 +67,7 @@ def kernel_at(kernels: Iterable[Kernel], file: str, offset: int) -> Kernel | Non
     return min(here, key=lambda one: one.statement.end, default=None)
 
 
-def shared_loops(draft: Draft, kernels: Iterable[Kernel]) -> Iterator[SharedLoop]:
+def shared_loops(draft: Draft, kernels: Iterable[PortedLoop]) -> Iterator[SharedLoop]:
     here = [one for one in kernels if one.listing.source.name == draft.name]
     for root in {one.listing.root.start: one.listing.root for one in here}.values():
         body = (
@@ -83,7 +83,7 @@ def shared_loops(draft: Draft, kernels: Iterable[Kernel]) -> Iterator[SharedLoop
                 yield SharedLoop(kernel, statement, one, construct[0], [*_clauses(said[construct.end() :])])
 
 
-def added_code(draft: Draft, kernels: Iterable[Kernel]) -> Iterator[tuple[Kernel, Directive]]:
+def added_code(draft: Draft, kernels: Iterable[PortedLoop]) -> Iterator[tuple[PortedLoop, Directive]]:
     """The patch's directives in its kernels, but for those that only concern data."""
     for one in draft.parsed.directives:
         is_added = one.first_line not in draft.kept and not {"data", "declare"} & set(one.names)

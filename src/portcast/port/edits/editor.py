@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import pairwise
 
 from portcast.port.flow.code import Listing
-from portcast.port.patch import Edit, Order, insert
+from portcast.port.patch import Edit, Precedence, insert
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import Source
 from portcast.port.source.statements import Directive, Statement, Token, Tokens
@@ -76,10 +76,10 @@ class Editor:
         )
         for token in (*tokens, Token("", tokens[-1].end, tokens[-1].end)):
             while rewrites and rewrites[0][0] <= token.start:
-                pieces.append(" " * (rewrites[0][0] > done) + self._rewrites[rewrites[0]])
+                pieces.append((" " if rewrites[0][0] > done else "") + self._rewrites[rewrites[0]])
                 done = max(done, rewrites.pop(0)[1])
             if token.start >= done:
-                pieces.append(" " * (token.start > done) + self.source.text[token.start : token.end])
+                pieces.append((" " if token.start > done else "") + self.source.text[token.start : token.end])
                 done = token.end
         return "".join(pieces)
 
@@ -162,7 +162,7 @@ class Editor:
         ]
         for word in pieces:
             if len((rows[-1] + word).expandtabs()) > width and rows[-1].strip():
-                rows[-1] = rows[-1].rstrip() + " &" * (form == "free")
+                rows[-1] = rows[-1].rstrip() + (" &" if form == "free" else "")
                 rows.append("     &  " if form == "fixed" else indent + "    ")
             rows[-1] += word
         if any(len(row.rstrip()) > WIDTHS[form] for row in rows):
@@ -183,20 +183,20 @@ class Editor:
             return
         if first.is_bare and layer is not Layer.BRACES and (not is_one or self.source.form != "c"):
             self._brace(first)
-        self.several.update([first, last] * (not is_one))
+        self.several.update([] if is_one else [first, last])
         size = last.end - first.start
         if before and self.source.form == "c" and not is_one:
             self._end_label(first)
         if before:
-            self._put(self._opening(first, layer), before, (Order.OPENING, -size, layer))
+            self._put(self._opening(first, layer), before, (Precedence.OPENING, -size, layer))
         if after:
-            self._put(self._closing(last), after, (Order.CLOSING, size, -layer))
+            self._put(self._closing(last), after, (Precedence.CLOSING, size, -layer))
 
     def _end_label(self, statement: Statement) -> None:
         """A label must have a statement, and a directive that stands alone is none."""
         previous = self.source.parsed.tokens[bisect_left(self._starts, statement.start) - 1]
         if previous.text == ":":
-            self.edits.append(Edit(self.source, previous.end, previous.end, ";", (Order.CLOSING, -1)))
+            self.edits.append(Edit(self.source, previous.end, previous.end, ";", (Precedence.CLOSING, -1)))
 
     def may_start_a_block(self, statement: Statement) -> bool:
         """Whether a `block` of the user's or of ours may be its first line."""
@@ -221,7 +221,7 @@ class Editor:
             ):
                 line = number + 1
                 break
-        self.before_line(line, lines, (Order.CLOSING, -9))
+        self.before_line(line, lines, (Precedence.CLOSING, -9))
 
     def make_room(self, statement: Statement) -> None:
         """For more statements beside it."""
@@ -256,7 +256,7 @@ class Editor:
                 previous.end,
                 previous.end,
                 " {" if self.source.form == "c" else " then",
-                (Order.CLOSING, -1),
+                (Precedence.CLOSING, -1),
             )
         )
         self.around([statement], [], [indent + ("}" if self.source.form == "c" else "end if")], Layer.BRACES)
@@ -314,7 +314,7 @@ class Editor:
         )
 
     def before_line(
-        self, line: int, lines: Sequence[str], order: tuple[float, ...] = (Order.CLOSING, 1e9)
+        self, line: int, lines: Sequence[str], order: tuple[float, ...] = (Precedence.CLOSING, 1e9)
     ) -> None:
         self.edits.append(insert(self.source, line, lines, order))
 
@@ -333,7 +333,9 @@ class Editor:
         yield from self.edits
         yield from (Edit(source, at, at, indent) for at, indent in self._indents.items())
         yield from (
-            Edit(source, *span, new, (Order.CLOSING, -2) if span[0] == span[1] else (Order.REWRITE,))
+            Edit(
+                source, *span, new, (Precedence.CLOSING, -2) if span[0] == span[1] else (Precedence.REWRITE,)
+            )
             for span, new in self._rewrites.items()
         )
         yield from self._without_card_numbers()

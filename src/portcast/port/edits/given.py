@@ -2,7 +2,7 @@
 
 from portcast.port.edits.locals import Locals
 from portcast.port.flow.code import Listing
-from portcast.port.flow.scope import Scope
+from portcast.port.flow.scope import VisibleNames
 from portcast.port.kernel.allocations import MEMORY, Automatic
 from portcast.port.kernel.checks import Checked, Given, root_name
 from portcast.port.refusal import RefusalError
@@ -44,7 +44,7 @@ class GivenWriter:
     def is_visible_in(self, listing: Listing) -> bool:
         """In C, whether the globals can lend their types to a heading just before this function."""
         names = {one.word for one in self._names if one.kind != "automatic"}
-        known = Scope(listing, listing.root.children[-1]).variables
+        known = VisibleNames(listing, listing.root.children[-1]).variables
         is_hidden = any(one.is_local and one.name in names for one in listing.function.variables)
         return not is_hidden and names <= known.keys()
 
@@ -66,9 +66,9 @@ class GivenWriter:
                 line = self._listing.source.line_of(first)
                 editor.before_line(line, editor.statement_lines(editor.indent(first), said))
             elif one.kind == "number" or not mine:
-                rows.append(f"{one.type.name} :: {name}{'(*)' * (one.kind != 'number')}")
+                rows.append(f"{one.type.name} :: {name}{'(*)' if one.kind != 'number' else ''}")
             elif one.kind == "fixed":
-                kind = Scope(self._listing, self._listing.root.children[-1]).type_of(mine)
+                kind = VisibleNames(self._listing, self._listing.root.children[-1]).type_of(mine)
                 ranks = range(1, 1 + (kind.rank if kind else one.rank))
                 shape = ", ".join(f"lbound({mine}, {at}):ubound({mine}, {at})" for at in ranks)
                 rows.append(f"{one.type.name} :: {name}({shape})")

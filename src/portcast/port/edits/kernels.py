@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from portcast.port.data.plan import Plan
+from portcast.port.data.plan import DataPlan
 from portcast.port.edits import directives, nests
 from portcast.port.edits.algorithms import write_algorithm
 from portcast.port.edits.asides import write_asides
 from portcast.port.edits.calls import fit_lines, namespaces, redirect
 from portcast.port.edits.checks import CheckWriter
-from portcast.port.edits.directives import BOTH, IN, Clauses, Ways
+from portcast.port.edits.directives import BOTH, IN, DirectiveClauses, Ways
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.edits.links import write_links
 from portcast.port.edits.locals import Locals, type_name
@@ -22,7 +22,7 @@ from portcast.port.edits.sums import add_struct_sum, add_sum, symbol_of, write_a
 from portcast.port.kernel.algorithms import Algorithm
 from portcast.port.kernel.checks import Checked, Given
 from portcast.port.kernel.expansions import range_parts
-from portcast.port.kernel.kernel import Handle, Kernel, Launch, Pool, Scratch
+from portcast.port.kernel.kernel import Handle, Launch, Pool, PortedLoop, ScratchArray
 from portcast.port.patch import Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, Tokens, closing, occurrences
@@ -31,7 +31,7 @@ from portcast.port.source.statements import Statement, Tokens, closing, occurren
 class KernelWriter:
     """`plan` is None with unified memory, and in a trial of whether the text has room."""
 
-    def __init__(self, editor: Editor, kernel: Kernel, plan: Plan | None, model: Model) -> None:
+    def __init__(self, editor: Editor, kernel: PortedLoop, plan: DataPlan | None, model: Model) -> None:
         self._editor, self._kernel, self._plan, self._model = editor, kernel, plan, model
         self._listing, self._statement, self._form = (
             kernel.listing,
@@ -79,7 +79,7 @@ class KernelWriter:
         self._synchronise()
         write_asides(editor, kernel)
 
-    def _write_callees(self, ordinals: Ordinals, clauses: Clauses) -> None:
+    def _write_callees(self, ordinals: Ordinals, clauses: DirectiveClauses) -> None:
         """Its pools and its error checks, and the calls that take those along."""
         kernel, own = self._kernel, self._locals
         pools = PoolWriter(own, ordinals, kernel)
@@ -88,7 +88,7 @@ class KernelWriter:
 
         def actuals(given: Given) -> list[str]:
             one = kernel.given[given]
-            if isinstance(one, Scratch | Pool):
+            if isinstance(one, ScratchArray | Pool):
                 text, whole = pools.slices[one], pools.names[one]
             else:
                 text = whole = (
@@ -100,7 +100,7 @@ class KernelWriter:
                 )
             if given.kind == "allocatable":
                 return [text, *(f"{end}bound({whole}, {at + 1})" for at in range(given.rank) for end in "lu")]
-            return ["&" * (given.kind == "number" and not own.is_fortran) + text]
+            return [("&" if given.kind == "number" and not own.is_fortran else "") + text]
 
         def arguments(callee: Checked) -> list[str]:
             noted = checks.arguments(callee) if checks else []
@@ -224,11 +224,13 @@ class KernelWriter:
             editor.replace(loop.head, f"for (unsigned long {index} = 0; {index} < {size}; ++{index})")
             editor.around(loop.children, lines, [], Layer.REGION)
 
-    def _clauses(self, launch: Launch) -> Clauses:
+    def _clauses(self, launch: Launch) -> DirectiveClauses:
         roles, editor, language = launch.roles, self._editor, self._listing.function.unit.language
         is_lanes = launch.level == "lanes"
         own = Locals(editor, self._listing, launch.loops[:1], self._locals) if is_lanes else self._locals
-        clauses = Clauses(launch.level, private=[*roles.private, *(one.text for one in roles.restored)])
+        clauses = DirectiveClauses(
+            launch.level, private=[*roles.private, *(one.text for one in roles.restored)]
+        )
         counters = nests.counters(launch, self._listing)
         clauses.private = [self._private.get(one, one) for one in clauses.private if one not in counters]
         clauses.reductions = {
@@ -240,7 +242,7 @@ class KernelWriter:
                 launch.loops[-1].children,
                 editor.statement_lines(
                     editor.indent(launch.loops[-1].children[0]),
-                    f"{one.text} = {start}{';' * (language != 'fortran')}",
+                    f"{one.text} = {start}{';' if language != 'fortran' else ''}",
                 ),
                 [],
                 Layer.REGION,
@@ -251,7 +253,7 @@ class KernelWriter:
             )
         for struct in roles.struct_sums:
             clauses.reductions |= add_struct_sum(own, struct)
-            clauses.private += [struct.name] * own.is_fortran
+            clauses.private += [struct.name] if own.is_fortran else []
         clauses.copied = self._copied | dict.fromkeys(roles.flags, BOTH)
         held = [one for one in self._handles if self._plan and one not in self._items]
         pointers = [
@@ -277,7 +279,7 @@ class KernelWriter:
             for one in used
         )
 
-    def _directive(self, statement: Statement, clauses: Clauses) -> list[str]:
+    def _directive(self, statement: Statement, clauses: DirectiveClauses) -> list[str]:
         return directives.lay_out(
             self._model,
             self._form,
@@ -285,7 +287,7 @@ class KernelWriter:
             directives.loop(self._model, self._form, clauses),
         )
 
-    def _write_launch(self, launch: Launch, clauses: Clauses, is_first: bool) -> None:
+    def _write_launch(self, launch: Launch, clauses: DirectiveClauses, is_first: bool) -> None:
         editor, last = self._editor, launch.loops[-1]
         if launch.level == "single":
             self._write_single(launch.loops, clauses)
@@ -309,14 +311,17 @@ class KernelWriter:
         else:
             nests.split_before(editor, launch, self._directive(launch.loops[0], clauses))
 
-    def _write_single(self, span: Sequence[Statement], clauses: Clauses) -> None:
+    def _write_single(self, span: Sequence[Statement], clauses: DirectiveClauses) -> None:
         own, before = self._locals, self._directive(span[0], clauses)
         if own.is_fortran:
             after = directives.lay_out(
                 self._model, self._form, own.indent, directives.end_single(self._model)
             )
         else:
-            before, after = before + own.lines(["{"] * (len(span) > 1)), own.lines(["}"] * (len(span) > 1))
+            before, after = (
+                before + own.lines(["{"] if len(span) > 1 else []),
+                own.lines(["}"] if len(span) > 1 else []),
+            )
         self._editor.around(span, before, after, Layer.DIRECTIVE, is_one=True)
 
     def _synchronise(self) -> None:

@@ -8,7 +8,7 @@ from portcast.port.edits.drafts import SharedLoop, put_directive
 from portcast.port.edits.editor import Editor
 from portcast.port.facts.types import Variable
 from portcast.port.kernel.body import Body
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.observed import Observed
 from portcast.port.source.statements import Statement
 
@@ -18,7 +18,7 @@ LANE_STACK_BYTES = 96
 _WORD_BYTES = 8
 
 
-def _in_memory(kernel: Kernel, observed: Observed, private: set[str]) -> Iterator[Variable]:
+def _in_memory(kernel: PortedLoop, observed: Observed, private: set[str]) -> Iterator[Variable]:
     """The variables of an iteration and of its callees that may be on its stack."""
     body = Body(kernel.listing, kernel.statement, observed)
     for node in (one for event in body.events for one in (*event.nodes, event.call.into) if one):
@@ -29,7 +29,7 @@ def _in_memory(kernel: Kernel, observed: Observed, private: set[str]) -> Iterato
     yield from (one for routine in kernel.routines for one in routine.variables if not one.symbol)
 
 
-def why_one_lane(kernel: Kernel, observed: Observed) -> str:
+def why_one_lane(kernel: PortedLoop, observed: Observed) -> str:
     """Empty if its loops may have `simd`."""
     function = kernel.listing.function
     private = {
@@ -43,7 +43,7 @@ def why_one_lane(kernel: Kernel, observed: Observed) -> str:
     sizes = {one: max(_WORD_BYTES, one.type.bytes or LANE_STACK_BYTES + 1) for one in held}
     if sum(sizes.values()) > LANE_STACK_BYTES:
         largest = max(held, key=lambda one: (bool(one.name), sizes[one])).name
-        return f"its temporaries{f', such as `{largest}`,' * bool(largest)} may not fit a lane's stack"
+        return f"its temporaries{f', such as `{largest}`,' if largest else ''} may not fit a lane's stack"
     return ""
 
 
@@ -76,13 +76,13 @@ def add_lanes(editor: Editor, loop: SharedLoop, has_rows: bool) -> str:
     if inner.shares_end and not _give_own_end(editor, inner):
         return "its innermost loop shares its last statement with the one around it"
     # The counter of a `simd` loop would otherwise be copied back after each launch.
-    private = clause("private(", [*loop.items("private"), *[control.counter] * (not control.declares)])
+    private = clause("private(", [*loop.items("private"), *([] if control.declares else [control.counter])])
     others = [one for one in loop.clauses if one not in loop.given("collapse", "private")]
     editor.remove(loop.directive)
     if len(nest) == 1:
         put_directive(editor, inner, [f"{loop.construct} simd", *private, *others])
     else:
-        collapse = [f"collapse({len(nest) - 1})"] * (len(nest) > 2)
+        collapse = [f"collapse({len(nest) - 1})"] if len(nest) > 2 else []
         put_directive(editor, loop.statement, [loop.construct, *collapse, *private, *others])
         put_directive(editor, inner, ["simd", *private, *loop.given("reduction")])
     return ""

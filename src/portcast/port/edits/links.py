@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from portcast.port.data.arrays import Array
+from portcast.port.data.arrays import MappedArray
 from portcast.port.edits import directives
 from portcast.port.edits.addresses import address_lines
 from portcast.port.edits.components import ComponentWriter
@@ -12,7 +12,7 @@ from portcast.port.edits.editor import Layer
 from portcast.port.edits.locals import Locals
 from portcast.port.flow.scope import Named
 from portcast.port.kernel.chains import is_linked
-from portcast.port.kernel.kernel import Handle, Kernel
+from portcast.port.kernel.kernel import Handle, PortedLoop
 from portcast.port.patch import Model
 
 Action = Literal["enter", "exit", "fetch", "send"]
@@ -21,10 +21,10 @@ _NEITHER = (False, False)
 
 def write_links(
     own: Locals,
-    kernel: Kernel,
+    kernel: PortedLoop,
     model: Model,
     copied: Mapping[str, Ways],
-    extents: Mapping[Handle, Array | None],
+    extents: Mapping[Handle, MappedArray | None],
 ) -> None:
     """After the kernel's names have been replaced. `copied` is what its own directive maps."""
     moved = [one for one in kernel.handles if one.link and one.link.table]
@@ -67,7 +67,7 @@ def _relocate(own: Locals, handles: list[Handle]) -> None:
         own.editor.replace(tokens, f"{macro}({own.editor.text(tokens)})")
 
 
-def rows_lines(own: Locals, ways: Mapping[Array, Ways], model: Model, action: Action) -> list[str]:
+def rows_lines(own: Locals, ways: Mapping[MappedArray, Ways], model: Model, action: Action) -> list[str]:
     """Loops over the tables of these rows. The tables enter and leave with them."""
     if own.is_fortran:
         return ComponentWriter(own, model, action).lines(ways)
@@ -115,13 +115,13 @@ class _Text:
         return _Pointer(
             name,
             f"struct {name} {{ __typeof__({local}) {members}; }} *{name} = (struct {name} *){place};",
-            [f"{name}->first[0:1]", *[f"{name}->last[-1:1]"] * has_end],
+            [f"{name}->first[0:1]", *([f"{name}->last[-1:1]"] if has_end else [])],
         )
 
     def link(self, pointer: _Pointer, action: str, condition: str = "") -> list[str]:
         """Attaches or detaches it. That maps one element, since libgomp attaches to nothing absent."""
         words = directives.enter_data if action == "enter" else directives.exit_data
-        clause = [condition] * bool(condition)
+        clause = [condition] if condition else []
         return [
             row
             for one in pointer.sections
@@ -130,7 +130,7 @@ class _Text:
 
 
 class _Rows(_Text):
-    def __init__(self, own: Locals, model: Model, ways: Mapping[Array, Ways], action: Action) -> None:
+    def __init__(self, own: Locals, model: Model, ways: Mapping[MappedArray, Ways], action: Action) -> None:
         super().__init__(own, model)
         self._ways, self._action = ways, action
         self._arrays = list(dict.fromkeys(it for one in ways for it in one.chain))
@@ -140,7 +140,9 @@ class _Rows(_Text):
         for table in (one for one in self._arrays if not one.table):
             is_needed = table.may_be_absent or self._action in ("enter", "exit")
             rows = self._of(table)
-            found += self._braced(f"if ({table.text})" * table.may_be_absent, rows) if is_needed else rows
+            found += (
+                self._braced(f"if ({table.text})" if table.may_be_absent else "", rows) if is_needed else rows
+            )
         kept = [self._own.pointer_declaration(one.original, one.text) for one in self._arrays if one.original]
         if kept:  # they last until the rows leave
             found = ["{", *kept, *found] if self._action == "enter" else [*found, "}"]
@@ -149,7 +151,7 @@ class _Rows(_Text):
     def _braced(self, head: str, rows: Iterable[str]) -> list[str]:
         return [f"{head} {{".lstrip(), *(self._own.editor.step + one for one in rows), "}"]
 
-    def _of(self, array: Array) -> list[str]:
+    def _of(self, array: MappedArray) -> list[str]:
         own, action = self._own, self._action
         inner = [row for one in self._arrays if one.table == array for row in self._in_a_loop(one, array)]
         if action in ("fetch", "send") and inner:
@@ -169,7 +171,7 @@ class _Rows(_Text):
             self._model, items
         )
 
-    def _in_a_loop(self, rows: Array, table: Array) -> list[str]:
+    def _in_a_loop(self, rows: MappedArray, table: MappedArray) -> list[str]:
         counter, count = rows.counter, table.length or f"sizeof {table.text} / sizeof {table.text}[0]"
         limit = count if count.isidentifier() else f"(long)({count})"
         head = f"for (long {counter} = 0; {counter} < {limit}; {counter}++)"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from itertools import chain, count
 
-from portcast.port.data.arrays import MEASURED, Array
+from portcast.port.data.arrays import MEASURED, MappedArray
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.facts.types import Type
 from portcast.port.flow.code import Listing
-from portcast.port.flow.scope import Named, Scope
+from portcast.port.flow.scope import Named, VisibleNames
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement
 
@@ -39,7 +39,7 @@ class Locals:
         self, editor: Editor, listing: Listing, span: Sequence[Statement], outer: "Locals | None" = None
     ) -> None:
         self.editor, self._listing, self._span = editor, listing, span
-        self._scope, self._language = Scope(listing, span[0]), listing.function.unit.language
+        self._scope, self._language = VisibleNames(listing, span[0]), listing.function.unit.language
         self.is_fortran, self.indent = listing.function.is_fortran, editor.indent(span[0])
         self._outer = outer
         self.taken: set[str] = outer.taken if outer else set()
@@ -62,7 +62,7 @@ class Locals:
         plain = re.sub(r"\.(data|get)\(\)$|\[[^]]*\]|(?<=\w)\([^()]*\)", "", text).removeprefix("this->")
         parts = [one.strip("_") or "it" for one in re.findall(r"[A-Za-z_]\w*", plain)] or [ending]
         options = chain(
-            [parts[-1], "_".join(parts[-2:])] * may_be_bare,
+            [parts[-1], "_".join(parts[-2:])] if may_be_bare else [],
             [f"{parts[-1]}_{ending}"],
             (f"{parts[-1]}_{ending}{number}" for number in count(2)),
         )
@@ -97,7 +97,7 @@ class Locals:
         """Of a pointer to the elements of an array of C."""
         text, element = named.text, named.type if named.is_pointer else named.type.target
         is_constant = element.is_constant and self._language == "c" and bool(element.name)
-        kind = "const " * is_constant + type_name(element, self._language, f"{text}[0]")
+        kind = ("const " if is_constant else "") + type_name(element, self._language, f"{text}[0]")
         text = text[1:-1] if text.startswith("(&") else text
         return f"{kind} *{name} = {f'{named.guard} ? {text} : 0' if named.guard else text};"
 
@@ -115,9 +115,9 @@ class Locals:
     def variable(self, name: str, kind: str, start: str = "") -> str:
         if self.is_fortran:
             self._variables[name] = kind
-            self.first += [f"{name} = {start}"] * bool(start)
+            self.first += [f"{name} = {start}"] if start else []
         else:
-            self._declarations.append(f"{kind} {name}{f' = {start}' * bool(start)};")
+            self._declarations.append(f"{kind} {name}{f' = {start}' if start else ''};")
         return name
 
     def renamed(self, text: str) -> str:
@@ -145,7 +145,7 @@ class Locals:
         """gfortran would map all of a common block, or of a host's frame."""
         return not named.text.isidentifier() or named.is_shared_storage
 
-    def item(self, array: Array, name: str | None = None) -> str:
+    def item(self, array: MappedArray, name: str | None = None) -> str:
         """As a clause takes it."""
         name = name or (self.array(array.named) if self.needs_a_name(array.named) else array.text)
         if self.is_fortran:
@@ -165,8 +165,10 @@ class Locals:
 
     def use_in_directives_only(self) -> None:
         """Without the offload flag, the compiler would warn that they are unused."""
-        self.first += [", ".join(f"(void){one}" for one in self._names.values()) + ";"] * bool(
-            self._names and not self.is_fortran
+        self.first += (
+            [", ".join(f"(void){one}" for one in self._names.values()) + ";"]
+            if self._names and not self.is_fortran
+            else []
         )
 
     def lines(self, rows: Sequence[str]) -> list[str]:
@@ -180,13 +182,13 @@ class Locals:
             kind: sorted(k for k, v in self._variables.items() if v == kind)
             for kind in self._variables.values()
         }
-        rows = ["block", *(f"{kind} :: {', '.join(some)}" for kind, some in names.items())] * bool(names)
-        rows += [f"associate ({', '.join(self._selectors)})"] * bool(self._selectors)
+        rows = ["block", *(f"{kind} :: {', '.join(some)}" for kind, some in names.items())] if names else []
+        rows += [f"associate ({', '.join(self._selectors)})"] if self._selectors else []
         return self.lines([*rows, *self.first])
 
     def closing(self) -> list[str]:
-        ends = ["end associate"] * bool(self._selectors) + ["end block"] * bool(self._variables)
-        return self.lines([*self.last, *(ends if self.is_fortran else ["}"] * bool(self))])
+        ends = (["end associate"] if self._selectors else []) + (["end block"] if self._variables else [])
+        return self.lines([*self.last, *(ends if self.is_fortran else ["}"] if self else [])])
 
     def enclose(self, layer: Layer) -> None:
         self.editor.around(self._span, self.opening(), self.closing(), layer, is_one=bool(self))

@@ -7,7 +7,7 @@ from portcast.port.edits.editor import Editor, Layer
 from portcast.port.edits.locals import Locals
 from portcast.port.flow.code import Listing
 from portcast.port.flow.loops import control_of
-from portcast.port.kernel.kernel import Expansion, Kernel, Launch
+from portcast.port.kernel.kernel import Expansion, Launch, PortedLoop
 from portcast.port.kernel.passes import Pass
 from portcast.port.source.statements import Statement
 
@@ -53,7 +53,7 @@ def split_before(editor: Editor, launch: Launch, directive: list[str]) -> None:
         line
         for one, has_end in zip(nest, braced, strict=True)
         for line in editor.statement_lines(
-            editor.indent(one), editor.one_line(one.head) + " {" * (is_c and has_end)
+            editor.indent(one), editor.one_line(one.head) + (" {" if is_c and has_end else "")
         )
     ]
     editor.around([part], [*reversed(ends), *directive, *heads], [], Layer.REGION)
@@ -79,7 +79,7 @@ def loop_lines(own: Locals, indent: str, expansion: Expansion, rows: Sequence[st
             else f"for (long {counter} = 0; {counter} < {own.count(last)}; {counter}++)"
         )
         opening += editor.statement_lines(indent, head)
-        closing[:0] = [f"{indent}end do"] * own.is_fortran
+        closing[:0] = [f"{indent}end do"] if own.is_fortran else []
         indent += editor.step
     depth = 0
     for row in rows:
@@ -97,7 +97,7 @@ def put_in_place(own: Locals, statement: Statement, lines: Sequence[str]) -> Non
     editor.give_lines(statement)
 
 
-def expand_inner(own: Locals, kernel: Kernel) -> None:
+def expand_inner(own: Locals, kernel: PortedLoop) -> None:
     """Those of its array statements that no directive shares out."""
     shared = {one for launch in kernel.launches for one in launch.loops}
     for statement, (expansion, *_) in kernel.expansions.items():

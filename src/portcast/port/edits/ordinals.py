@@ -58,7 +58,9 @@ class Ordinals:
         axis = self.axis(loop)
         limit, size = self.wide(self._listing.source.spelling(axis.limit)), abs(axis.step)
         gap = f"{limit} - {self.first(loop)}" if axis.step > 0 else f"{self.first(loop)} - {limit}"
-        gap = gap.removesuffix(" - 0") + f" + {(more := size - (not axis.reaches_limit))}" * bool(more)
+        gap = gap.removesuffix(" - 0")
+        if more := size - (not axis.reaches_limit):
+            gap += f" + {more}"
         whole = gap if size == 1 else f"({gap}) / {size}"
         return self.variable(f"{axis.counter}_count", self.most(whole, self.wide("0")))
 
@@ -66,9 +68,8 @@ class Ordinals:
         axis, first = self.axis(loop), self.first(loop)
         counter = self.wide(axis.counter)
         gap = f"{counter} - {first}" if axis.step > 0 else f"{first} - {counter}"
-        return (counter if gap.endswith(" - 0") else f"({gap})") + f" / {abs(axis.step)}" * (
-            abs(axis.step) > 1
-        )
+        distance = counter if gap.endswith(" - 0") else f"({gap})"
+        return f"{distance} / {abs(axis.step)}" if abs(axis.step) > 1 else distance
 
     def of(self, loops: Sequence[Statement], outermost: str = "") -> str:
         """`outermost` takes the place of the first loop's index."""
@@ -82,7 +83,8 @@ class Ordinals:
 
     def counter_at(self, loop: Statement, index: str) -> str:
         step = self.axis(loop).step
-        return f"{self.first(loop)} {'+' if step > 0 else '-'} {f'{abs(step)} * ' * (abs(step) > 1)}({index})"
+        distance = f"{abs(step)} * ({index})" if abs(step) > 1 else f"({index})"
+        return f"{self.first(loop)} {'+' if step > 0 else '-'} {distance}"
 
     def counters_at(self, loops: Sequence[Statement], ordinal: str) -> dict[str, str]:
         found = {}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from portcast.port.edits import directives, nests
-from portcast.port.edits.directives import Clauses
+from portcast.port.edits.directives import DirectiveClauses
 from portcast.port.edits.editor import Layer
 from portcast.port.edits.locals import Locals
 from portcast.port.kernel.kernel import Expansion
@@ -21,8 +21,8 @@ def write_passes(
     own: Locals,
     statement: Statement,
     expansions: Sequence[Expansion],
-    clauses: Clauses,
-    directive: Callable[[Clauses], list[str]],
+    clauses: DirectiveClauses,
+    directive: Callable[[DirectiveClauses], list[str]],
     model: Model,
 ) -> None:
     """Each is a kernel. A data region around them holds the work arrays."""

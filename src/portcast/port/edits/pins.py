@@ -1,10 +1,10 @@
 """Stops the build if a macro changes whose value is part of a directive."""
 
-from portcast.port.data.plan import Plan
+from portcast.port.data.plan import DataPlan
 from portcast.port.edits.editor import Editors, Layer
 
 
-def write_pins(editors: Editors, plan: Plan) -> None:
+def write_pins(editors: Editors, plan: DataPlan) -> None:
     arrays = [one for region in plan.regions for one in region.arrays]
     arrays += [*(one.array for one in plan.updates), *filter(None, plan.extents.values())]
     pins = {pin for array in arrays for one in array.chain for pin in one.pins}

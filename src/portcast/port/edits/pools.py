@@ -1,18 +1,18 @@
 """Gives each iteration a slice of a pool, which the host allocates. The loop runs in batches that fit."""
 
-from portcast.port.edits.directives import Clauses
+from portcast.port.edits.directives import DirectiveClauses
 from portcast.port.edits.editor import Layer
 from portcast.port.edits.locals import Locals
 from portcast.port.edits.ordinals import Ordinals
 from portcast.port.kernel.allocations import MEMORY
-from portcast.port.kernel.kernel import POOL_BYTES, Kernel, Pool, Scratch
+from portcast.port.kernel.kernel import POOL_BYTES, Pool, PortedLoop, ScratchArray
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, closing
 
 _NEITHER = (False, False)
 
 
-def _is_there(scratch: Scratch) -> str:
+def _is_there(scratch: ScratchArray) -> str:
     """Fortran's test for that. An input may leave the array out, and the branch that uses it."""
     return (
         f"allocated({scratch.named.text})" if (it := scratch.named.descriptor) and it.is_allocatable else ""
@@ -20,15 +20,15 @@ def _is_there(scratch: Scratch) -> str:
 
 
 class PoolWriter:
-    def __init__(self, own: Locals, ordinals: Ordinals, kernel: Kernel) -> None:
+    def __init__(self, own: Locals, ordinals: Ordinals, kernel: PortedLoop) -> None:
         self._own, self._editor, self._ordinals, self._kernel = own, own.editor, ordinals, kernel
         self._launch, self._is_fortran = kernel.launches[0], own.is_fortran
-        self._pools: list[Pool | Scratch] = [*self._launch.roles.scratch, *kernel.pools]
-        self.slices: dict[Pool | Scratch, str] = {}  # as a call's argument
-        self.names: dict[Pool | Scratch, str] = {}
+        self._pools: list[Pool | ScratchArray] = [*self._launch.roles.scratch, *kernel.pools]
+        self.slices: dict[Pool | ScratchArray, str] = {}  # as a call's argument
+        self.names: dict[Pool | ScratchArray, str] = {}
         self.changed: list[Statement] = []  # whose lines have grown
 
-    def write(self, clauses: Clauses) -> None:
+    def write(self, clauses: DirectiveClauses) -> None:
         if not self._pools:
             return
         self._check_mapping()
@@ -89,17 +89,17 @@ class PoolWriter:
         if is_shared or launch.order or launch.kept_inside or launch.moved or launch.roles.extremes:
             raise RefusalError(f"its threads would share `{self._pools[0].word}` with this mapping")
 
-    def _bytes(self, pool: Pool | Scratch) -> int:
+    def _bytes(self, pool: Pool | ScratchArray) -> int:
         """In C, an automatic array's pool is of doubles, whatever its own elements are."""
         return 8 if isinstance(pool, Pool) and not self._is_fortran else pool.element.bytes
 
-    def _length(self, pool: Pool | Scratch) -> str:
+    def _length(self, pool: Pool | ScratchArray) -> str:
         ordinals = self._ordinals
-        if isinstance(pool, Scratch) and (is_there := _is_there(pool)):
+        if isinstance(pool, ScratchArray) and (is_there := _is_there(pool)):
             name = ordinals.variable(f"{pool.word}_length", "0")
             self._own.first.append(f"if ({is_there}) {name} = {pool.length}")
             return name
-        if isinstance(pool, Scratch):
+        if isinstance(pool, ScratchArray):
             return ordinals.variable(f"{pool.word}_length", pool.length)
         found = ordinals.wide("1")
         for factors in pool.lengths:
@@ -109,14 +109,14 @@ class PoolWriter:
             found = ordinals.variable(f"{pool.word}_length", ordinals.most(whole, found))
         return found
 
-    def _in_c(self, pool: Pool | Scratch, length: str, slots: str, slot: str) -> list[str]:
+    def _in_c(self, pool: Pool | ScratchArray, length: str, slots: str, slot: str) -> list[str]:
         own, name, listing = self._own, self.names[pool], self._kernel.listing
         text = "" if isinstance(pool, Pool) else pool.named.container or pool.named.text
         kind = own.new_name(f"{pool.word}_element", "type") if text else "double"
         self._editor.include("stdlib.h", listing)
-        if isinstance(pool, Scratch) and "malloc_usable_size" in pool.length:
+        if isinstance(pool, ScratchArray) and "malloc_usable_size" in pool.length:
             self._editor.include("malloc.h", listing)
-        own.declare([f"typedef __typeof__({text}[0]) {kind};"] * bool(text))
+        own.declare([f"typedef __typeof__({text}[0]) {kind};"] if text else [])
         own.declare([f"{kind} *{name} = ({kind} *)malloc({slots} * {length} * sizeof *{name});"])
         own.last.insert(0, f"free({name});")
         self.slices[pool] = f"{name} + {slot} * {length}"
@@ -131,10 +131,10 @@ class PoolWriter:
         declaration, self.slices[pool] = f"{kind} *{mine} = {self.slices[pool]};", mine
         return [declaration]
 
-    def _in_fortran(self, pool: Pool | Scratch, length: str, slots: str, slot: str) -> str:
+    def _in_fortran(self, pool: Pool | ScratchArray, length: str, slots: str, slot: str) -> str:
         own, editor, name, kernel = self._own, self._editor, self.names[pool], self._kernel
         bounds = [length]
-        if isinstance(pool, Scratch):
+        if isinstance(pool, ScratchArray):
             text, rank = pool.named.text, (pool.named.descriptor or pool.named.type).rank
             bounds = [f"lbound({text}, {at}):ubound({text}, {at})" for at in range(1, rank + 1)]
         # ifx crashes on an allocatable of a `block` in a data region, and gfortran 12 takes no element of a
@@ -143,11 +143,11 @@ class PoolWriter:
         own.variable(name, f"{pool.element.name}, {kind}, dimension({':, ' * len(bounds)}:)")
         own.last.insert(0, f"deallocate ({name})")
         own.first.append(f"allocate ({name}({', '.join(bounds)}, {slots}))")
-        if isinstance(pool, Scratch) and (is_there := _is_there(pool)):
+        if isinstance(pool, ScratchArray) and (is_there := _is_there(pool)):
             own.first[-1] = f"if ({is_there}) {own.first[-1]}"
             own.first.append(f"if (.not. {is_there}) allocate ({name}({'1, ' * len(bounds)}{slots}))")
         self.slices[pool], tokens = f"{name}({':, ' * len(bounds)}{slot})", kernel.statement.tokens
-        for one in pool.mentions if isinstance(pool, Scratch) else ():
+        for one in pool.mentions if isinstance(pool, ScratchArray) else ():
             opening = tokens.index(one[-1]) + 1
             if tokens[opening].text == "(":
                 editor.replace([tokens[closing(tokens, opening)]], f", {slot})")
@@ -157,12 +157,12 @@ class PoolWriter:
             ]
         return name
 
-    def _hands_on_elements(self, pool: Pool | Scratch) -> bool:
+    def _hands_on_elements(self, pool: Pool | ScratchArray) -> bool:
         listing, tokens = self._kernel.listing, self._kernel.statement.tokens
         calls = (one for one in listing.events(self._kernel.statement) if one.kind == "call")
         own = (one for one in calls if listing.code.pointers.callees(listing.function, one))
         heads = {token for one in own for token in listing.statement_of[one.position].head}
-        mentions = pool.mentions if isinstance(pool, Scratch) else ()
+        mentions = pool.mentions if isinstance(pool, ScratchArray) else ()
         return any(one[0] in heads and tokens[tokens.index(one[-1]) + 1].text == "(" for one in mentions)
 
     def _write_batches(self, loop: Statement, done: str, rows: str, count: str) -> None:
@@ -172,7 +172,7 @@ class PoolWriter:
             own.new_name(f"{axis.counter}_from", "batch"),
             own.new_name(f"{axis.counter}_to", "batch"),
         )
-        end = ordinals.most(f"{done} + {rows}", count, True) + " - 1" * axis.reaches_limit
+        end = ordinals.most(f"{done} + {rows}", count, True) + (" - 1" if axis.reaches_limit else "")
         values = {first: ordinals.counter_at(loop, done), limit: ordinals.counter_at(loop, end)}
         kind = ordinals.counter_type(loop)
         if self._is_fortran:

@@ -12,15 +12,15 @@ from portcast.port.edits.sums import write_atomic
 from portcast.port.facts.code import Function
 from portcast.port.facts.types import Variable
 from portcast.port.flow.code import Code, Listing
-from portcast.port.kernel.kernel import Kernel
-from portcast.port.patch import Model, Order
+from portcast.port.kernel.kernel import PortedLoop
+from portcast.port.patch import Model, Precedence
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import Source
 from portcast.port.source.fortran_statements import END_OF_PROCEDURE, FortranFile
 from portcast.port.source.statements import closing
 
 
-def declare_callees(editors: Editors, kernel: Kernel, model: Model, is_unified: bool) -> None:
+def declare_callees(editors: Editors, kernel: PortedLoop, model: Model, is_unified: bool) -> None:
     code = kernel.listing.code
     copies = (
         {one.listing: DeviceCopy(one, model, _is_a_method(one.listing)) for one in kernel.copies.below}
@@ -93,7 +93,7 @@ def _declare_procedure(
         )
         is_known = any(one.names & {"external", "subroutine", "function"} for one in said)
         indent = specification_indent(editor, its)
-        lines = [f"{indent}external {name}"] * (not is_known) + directives.lay_out(
+        lines = ([] if is_known else [f"{indent}external {name}"]) + directives.lay_out(
             model, its.source.form, indent, [f"routine({name}) seq"]
         )
         add_specification(editor, its, lines)
@@ -208,10 +208,10 @@ def _surround(editor: Editor, lines: tuple[int, int], model: Model) -> None:
     editor.before_line(
         lines[0],
         directives.lay_out(model, "c", indent, ["declare target" if is_openmp else "routine seq"]),
-        (Order.OPENING, -1e9),
+        (Precedence.OPENING, -1e9),
     )
     editor.before_line(
-        lines[1] + 1, directives.lay_out(model, "c", indent, ["end declare target"] * is_openmp)
+        lines[1] + 1, directives.lay_out(model, "c", indent, ["end declare target"] if is_openmp else [])
     )
 
 

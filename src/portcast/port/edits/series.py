@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from portcast.port.edits.directives import BOTH, Clauses
+from portcast.port.edits.directives import BOTH, DirectiveClauses
 from portcast.port.edits.editor import Layer
 from portcast.port.edits.locals import Locals
 from portcast.port.edits.ordinals import Ordinals
 from portcast.port.facts.types import Type
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement
 
@@ -15,7 +15,7 @@ from portcast.port.source.statements import Statement
 def _start_with(own: Locals, loop: Statement, rows: Sequence[str], after: bool = False) -> None:
     """As the first statements of its body, or else as the last."""
     editor, body = own.editor, loop.children
-    end, indent = ";" * (not own.is_fortran), editor.indent(body[0])
+    end, indent = "" if own.is_fortran else ";", editor.indent(body[0])
     lines = [line for row in rows for line in editor.statement_lines(indent, row + end)]
     editor.around(body, [] if after else lines, lines if after else [], Layer.REGION)
 
@@ -29,7 +29,7 @@ def _kept(own: Locals, name: str, kind: Type, ending: str) -> str:
     )
 
 
-def write_counters(own: Locals, ordinals: Ordinals, kernel: Kernel, clauses: Clauses) -> None:
+def write_counters(own: Locals, ordinals: Ordinals, kernel: PortedLoop, clauses: DirectiveClauses) -> None:
     """Each iteration works out where the counter would stand, and the host where it would end."""
     launch = kernel.launches[0]
     for one in launch.roles.counters:
@@ -48,13 +48,13 @@ def write_counters(own: Locals, ordinals: Ordinals, kernel: Kernel, clauses: Cla
             for it in (mine, whole)
         )
         _start_with(own, launch.loops[-1], [f"{one.name} = {mine}"])
-        own.last.append(f"{one.name} = {whole}{';' * (not own.is_fortran)}")
+        own.last.append(f"{one.name} = {whole}{'' if own.is_fortran else ';'}")
         clauses.private.append(one.name)
     if not launch.roles.counters and any(one.roles.counters for one in kernel.launches):
         raise RefusalError("its lanes would need a second counter")
 
 
-def write_extremes(own: Locals, ordinals: Ordinals, kernel: Kernel, clauses: Clauses) -> None:
+def write_extremes(own: Locals, ordinals: Ordinals, kernel: PortedLoop, clauses: DirectiveClauses) -> None:
     """No reduction carries a position along, so the kernel runs three times.
 
     The first finds the extreme. The second finds the iteration at which the serial loop would have kept it,

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from portcast.port.edits import directives
-from portcast.port.patch import Edit, Order, insert
+from portcast.port.patch import Edit, Precedence, insert
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import Source, Sources
-from portcast.port.source.fortran_lines import Line, statements
+from portcast.port.source.fortran_lines import LogicalLine, statements
 from portcast.port.source.fortran_scopes import Placed, Procedure, Procedures, outside_brackets
 from portcast.port.source.fortran_statements import is_specification
-from portcast.profile.format import Loop, Profile, StaticLocal
+from portcast.profiler.profile import Loop, Profile, StaticLocal
 
 STACK_BUDGET_BYTES = 2_000_000  # a quarter of the usual limit, which leaves room for temporaries and calls
 COMMENT = "Keeps large arrays off the stack under OpenMP and OpenACC."
@@ -33,7 +33,7 @@ class _Place:
 
     file: Procedures
     line: int
-    beside: Line
+    beside: LogicalLine
 
 
 def stack_edits(
@@ -120,7 +120,7 @@ class _Program:
             raise RefusalError(f"the declaration of `{local.name}` is not found")
         return found[0]
 
-    def _is_in_parallel_loop(self, source: Source, procedure: Procedure, statement: Line) -> bool:
+    def _is_in_parallel_loop(self, source: Source, procedure: Procedure, statement: LogicalLine) -> bool:
         every = (one.statement.words for scope in procedure.scopes for one in scope)
         return any(re.match(r"([\w$]+:)?do\d*,?concurrent\(", words) for words in every) or any(
             loop.file == source.name and loop.line <= statement.first_line <= loop.end_line
@@ -128,7 +128,7 @@ class _Program:
         )
 
 
-def _saves(scope: Iterable[Line], names: set[str]) -> bool:
+def _saves(scope: Iterable[LogicalLine], names: set[str]) -> bool:
     """By a statement or an attribute. The compiler has left out those with an initial value or in common."""
     for statement in scope:
         words = outside_brackets(statement.words)
@@ -160,7 +160,7 @@ def _save(place: _Place, names: Sequence[str]) -> Edit:
     is_upper = re.match(r"[\s\d]*[A-Z]{2}", source.lines[beside.first_line - 1])
     rows = (row.upper() if is_upper else row for row in _rows(names, 72 - len(indent)))
     lines = [directives.comment(form, indent, COMMENT), *(indent + row for row in rows)]
-    return insert(source, place.line, lines, (Order.CLOSING, -2.5))
+    return insert(source, place.line, lines, (Precedence.CLOSING, -2.5))
 
 
 def _rows(names: Sequence[str], width: int) -> Iterator[str]:

@@ -8,14 +8,14 @@ from portcast.port.facts.types import Type
 from portcast.port.kernel.kernel import StructSum, Sum
 from portcast.port.patch import Model
 from portcast.port.refusal import RefusalError
-from portcast.port.source.files import Form
+from portcast.port.source.files import SourceForm
 from portcast.port.source.statements import Statement, split, words
 
 _SYMBOLS = {"sum": "+", "product": "*", "minimum": "min", "maximum": "max"}
 _BITS = {"and": ("&", "iand"), "or": ("|", "ior"), "xor": ("^", "ieor")}
 
 
-def symbol_of(name: str, operator: str, kind: Type, form: Form) -> str:
+def symbol_of(name: str, operator: str, kind: Type, form: SourceForm) -> str:
     if operator in _SYMBOLS and (
         kind.kind in ("integer", "real") or (kind.kind == "complex" and form != "c")
     ):
@@ -27,11 +27,11 @@ def symbol_of(name: str, operator: str, kind: Type, form: Form) -> str:
     raise RefusalError(f"no reduction clause takes the {operator} in `{name}`", "Reduce into plain numbers.")
 
 
-def add_sum(own: Locals, total: Sum, kind: str, form: Form) -> dict[str, str]:
+def add_sum(own: Locals, total: Sum, kind: str, form: SourceForm) -> dict[str, str]:
     """A sum is stored only if the loop has added to it, since its place may not exist otherwise."""
     text, end = (
         own.renamed(total.named.text) if own.is_inside_a_kernel else total.named.text,
-        ";" * (form == "c"),
+        ";" if form == "c" else "",
     )
     name = own.new_name(text, "sum" if total.operator == "sum" else "so_far")
     if total.operator == "sum":

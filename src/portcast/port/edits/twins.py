@@ -8,17 +8,17 @@ from portcast.port.edits.imports import add_use
 from portcast.port.edits.kernels import KernelWriter
 from portcast.port.flow.code import Listing
 from portcast.port.kernel.array_functions import BY_HAND, ArrayFunction
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.kernel.twins import functions_of, twin_kernels
 from portcast.port.observed import Observed
 from portcast.port.patch import Model, make_patch
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import split_lines
-from portcast.port.source.fortran_lines import Line
+from portcast.port.source.fortran_lines import LogicalLine
 from portcast.port.source.fortran_statements import FortranFile
 
 
-def write_twins(editors: Editors, kernel: Kernel, observed: Observed, model: Model) -> None:
+def write_twins(editors: Editors, kernel: PortedLoop, observed: Observed, model: Model) -> None:
     """The function itself stays as it is, for its other callers."""
     for function in functions_of(kernel):
         listing = function.listing
@@ -34,13 +34,13 @@ def write_twins(editors: Editors, kernel: Kernel, observed: Observed, model: Mod
             )
 
 
-def _statement_lines(listing: Listing) -> list[Line]:
+def _statement_lines(listing: Listing) -> list[LogicalLine]:
     parsed = listing.source.parsed
     assert isinstance(parsed, FortranFile)
     return [one for one in parsed.lines if one.tokens[0].start < listing.root.end]
 
 
-def _twin_lines(function: ArrayFunction, kernels: list[Kernel], model: Model) -> list[str]:
+def _twin_lines(function: ArrayFunction, kernels: list[PortedLoop], model: Model) -> list[str]:
     listing, source, root = function.listing, function.listing.source, function.listing.root
     own = [one for one in _statement_lines(listing) if one.tokens[0].start >= root.start]
     first, last = own[0].first_line, own[-1].last_line

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from portcast.port.facts.graph import Graph
-from portcast.port.facts.types import UNKNOWN, Member, Place, Type, Variable
+from portcast.port.facts.types import UNKNOWN, Member, SourcePoint, Type, Variable
 from portcast.profiler.analysis.sources import source_name
 
 FRAME, RESULT = -1, -2  # the arguments that hold a host procedure's variables, and the place for a result
 ADDRESSES = ("variable", "member", "index", "literal")
 
 
-class Node:
+class ValueNode:
     """A value. Beside GCC's own operations, such as "plus", there are these, with this `detail`:
 
     "int" (its value), "constant" (its digits), "undefined", "argument" (its position), "function" (its
@@ -30,11 +30,11 @@ class Node:
     def __init__(self, operation: str, of_type: Type, detail: Any) -> None:
         self.operation, self.type, self.detail = operation, of_type, detail
         self.is_pointer = operation in ADDRESSES or of_type.is_pointer
-        self.inputs: Sequence[Node] = ()
+        self.inputs: Sequence[ValueNode] = ()
         self.position = -1  # of the event that gives a load, call or name its value, or of a phi's block
 
     @property
-    def plain(self) -> "Node":
+    def plain(self) -> "ValueNode":
         """Itself, behind names and conversions."""
         node = self
         while node.operation in ("named", "convert", "paren"):
@@ -46,21 +46,21 @@ class Node:
         return self.type if self.operation in ADDRESSES else self.type.target
 
 
-NOTHING = Node("undefined", UNKNOWN, 0)
+NOTHING = ValueNode("undefined", UNKNOWN, 0)
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
-    arguments: list[Node]
+class CallEvent:
+    arguments: list[ValueNode]
     uses: str  # for each argument: "r" if a library only reads through it, otherwise "w"
     name: str = ""
     is_builtin: bool = False
-    frame: Node | None = None
-    into: Node | None = None  # where a struct that it returns goes
+    frame: ValueNode | None = None
+    into: ValueNode | None = None  # where a struct that it returns goes
     slot: int = -1  # of a virtual method
 
 
-_NO_CALL = Call([], "")
+_NO_CALL = CallEvent([], "")
 
 
 class Event:
@@ -76,7 +76,7 @@ class Event:
     __slots__ = ("address", "block", "call", "kind", "place", "position", "type", "value")
 
     def __init__(
-        self, kind: str, place: Place, address: Node, value: Node, block: int, position: int
+        self, kind: str, place: SourcePoint, address: ValueNode, value: ValueNode, block: int, position: int
     ) -> None:
         self.kind, self.place, self.address, self.value = kind, place, address, value
         self.block, self.position, self.type, self.call = block, position, value.type, _NO_CALL
@@ -87,11 +87,11 @@ class Event:
         return str(self.address.detail) if self.address.operation == "function" else ""
 
     @property
-    def nodes(self) -> list[Node]:
+    def nodes(self) -> list[ValueNode]:
         return [self.address, self.value, *self.call.arguments]
 
 
-def is_in_descriptor(address: Node) -> bool:
+def is_in_descriptor(address: ValueNode) -> bool:
     while address.operation in ("member", "index"):
         if (address := address.inputs[0]).pointee.kind == "descriptor":
             return True
@@ -144,8 +144,8 @@ class Unit:
         pairs = zip(lines[::2], lines[1::2], strict=True)
         self.functions = {(one := Function(self, *pair)).symbol: one for pair in pairs}
 
-    def place(self, exported: Sequence[int]) -> Place:
-        return Place(self.files[exported[0]], exported[1], exported[2])
+    def place(self, exported: Sequence[int]) -> SourcePoint:
+        return SourcePoint(self.files[exported[0]], exported[1], exported[2])
 
     def _variable(self, exported: dict[str, Any]) -> Variable:
         exported |= {"type": self.types[exported["type"]], "place": self.place(exported["place"])}
@@ -177,8 +177,8 @@ def _add_descriptors(types: list[Type]) -> None:
 
 
 @dataclass
-class Body:
-    nodes: list[Node] = field(default_factory=list)
+class ControlFlow:
+    nodes: list[ValueNode] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)  # in the order of the source
     starts: list[int] = field(default_factory=list)  # each block's first position, and then the end
     successors: list[list[int]] = field(default_factory=list)
@@ -231,25 +231,27 @@ class Function:
         return {one.key: one for one in self.variables}
 
     @cached_property
-    def versions(self) -> dict[Variable, list[Node]]:
+    def versions(self) -> dict[Variable, list[ValueNode]]:
         """The values of each variable whose address is never taken."""
-        found: dict[Variable, list[Node]] = {}
+        found: dict[Variable, list[ValueNode]] = {}
         for node in (one for one in self.body.nodes if one.operation == "named"):
             found.setdefault(node.detail, []).append(node)
         return found
 
     @cached_property
-    def arguments(self) -> dict[object, Node]:
+    def arguments(self) -> dict[object, ValueNode]:
         return {one.detail: one for one in self.body.nodes if one.operation == "argument"}
 
     def events_of(self, block: int) -> list[Event]:
         return self.events[self.body.starts[block] : self.body.starts[block + 1]]
 
     @cached_property
-    def body(self) -> Body:
-        said, unit, body = json.loads(self._body.decode(errors="replace")), self.unit, Body()
+    def body(self) -> ControlFlow:
+        said, unit, body = json.loads(self._body.decode(errors="replace")), self.unit, ControlFlow()
         nodes = body.nodes = [
-            Node(name, unit.types[kind], unit.variables[detail] if name in ("variable", "named") else detail)
+            ValueNode(
+                name, unit.types[kind], unit.variables[detail] if name in ("variable", "named") else detail
+            )
             for name, kind, _, detail in said["nodes"]
         ]
         for node, exported in zip(nodes, said["nodes"], strict=True):
@@ -269,7 +271,7 @@ class Function:
                 node.position = node.inputs[0].position
         return body
 
-    def _events(self, block: int, exported: list[list[Any]], body: Body) -> Iterator[Event]:
+    def _events(self, block: int, exported: list[list[Any]], body: ControlFlow) -> Iterator[Event]:
         nodes, start, last, place = body.nodes, len(body.events), None, self.place
         for position, (kind, at, address, value, more) in enumerate(exported, start):
             if at != last:
@@ -283,7 +285,7 @@ class Function:
                 event.type = self.unit.types[more]
             elif kind == "call":
                 linked = {name: nodes[more[name]] for name in ("frame", "into") if name in more}
-                event.call = Call(**more | linked | {"arguments": value.inputs})
+                event.call = CallEvent(**more | linked | {"arguments": value.inputs})
             if kind in ("read", "call", "set"):
                 value.position = position
             yield event

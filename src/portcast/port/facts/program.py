@@ -7,9 +7,9 @@ from pathlib import Path
 
 from portcast.errors import InputError
 from portcast.port.facts.code import Function, Unit
-from portcast.profile.format import SourceFile
 from portcast.profiler.gcc.builds import build_with_plugin
 from portcast.profiler.gcc.preprocessed import source_files
+from portcast.profiler.profile import SourceFile
 from portcast.running.scratch import scratch_for
 
 PLUGIN = Path(__file__).parent / "survey/plugin.cc"

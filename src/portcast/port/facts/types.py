@@ -9,7 +9,7 @@ NUMBERS = ("integer", "logical", "real", "complex")
 POINTERS = ("pointer", "reference")
 
 
-class Place(NamedTuple):
+class SourcePoint(NamedTuple):
     file: str
     line: int
     column: int
@@ -111,7 +111,7 @@ UNKNOWN = Type("other")
 class Variable:
     name: str  # empty if the compiler made it
     type: Type
-    place: Place
+    place: SourcePoint
     is_local: bool  # it is declared in a function
     symbol: str = ""  # of a static variable: the same in all files that share it
     is_public: bool = False

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from portcast.port.facts.code import Event
 from portcast.port.flow.code import Code
-from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.copies import Clone, Object
 from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.formulas import Atom, Formula, Path, Product
 from portcast.port.flow.lengths import Lengths
-from portcast.port.flow.offsets import Tracer, UnknownOffsetError, Value
+from portcast.port.flow.offsets import PointerValue, Tracer, UnknownOffsetError
 from portcast.port.flow.pins import Pin
 from portcast.port.flow.stretch import Stretch, targets_in
 from portcast.port.flow.ways import are_alternatives, runs_with
@@ -33,7 +33,7 @@ class Offset(NamedTuple):
     pins: frozenset[Pin]
 
 
-def has_one_block(code: Code, table: Object, writing: set[Copy]) -> bool:
+def has_one_block(code: Code, table: Object, writing: set[Clone]) -> bool:
     """In any one run. Where an allocation makes many, each must be made with a table of its own."""
     blocks = blocks_of(table)
     if any(one.kind == "outside" for one in blocks):
@@ -137,7 +137,7 @@ class _RowTracer(Tracer):
         super().__init__(code)
         self._anchors = anchors
 
-    def row(self, copy: Copy, table: Path | Value, position: int) -> Formula | None:
+    def row(self, copy: Clone, table: Path | PointerValue, position: int) -> Formula | None:
         places = targets_in(self.code, copy, table) if isinstance(table, Path) else copy.targets(table.node)
         found = [self._anchors.of(one.object) for one in places if one.object.is_data]
         anchors = list(filter(None, found))
@@ -150,12 +150,12 @@ class _RowTracer(Tracer):
         return anchors[0].offset + further * Formula.of(_STRIDE if rises else _ANYWHERE)
 
 
-def _address(tracer: Tracer, copy: Copy, store: Event) -> Formula:
-    return tracer.of_value(Value(copy, store.address, store.position))
+def _address(tracer: Tracer, copy: Clone, store: Event) -> Formula:
+    return tracer.of_value(PointerValue(copy, store.address, store.position))
 
 
-def _row(tracer: Tracer, copy: Copy, store: Event) -> Formula:
-    return tracer.of_value(Value(copy, store.value, store.position))
+def _row(tracer: Tracer, copy: Clone, store: Event) -> Formula:
+    return tracer.of_value(PointerValue(copy, store.value, store.position))
 
 
 def _is_plain(atom: Atom) -> bool:

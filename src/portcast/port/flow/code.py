@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 
 from portcast.port.facts.code import Event, Function
 from portcast.port.facts.program import Linker, Survey
-from portcast.port.facts.types import Place
+from portcast.port.facts.types import SourcePoint
 from portcast.port.flow.effects import Cell, Cells, Effect, Effects, combined
 from portcast.port.flow.macros import Macros
 from portcast.port.flow.order import Order
@@ -82,9 +82,9 @@ class Code:
         return Macros(self.sources.records.values())
 
 
-def instances(code: Code) -> dict[Place, list[Function]]:
+def instances(code: Code) -> dict[SourcePoint, list[Function]]:
     """The functions that each piece of source makes. Those of a template share their statements."""
-    found: dict[Place, list[Function]] = defaultdict(list)
+    found: dict[SourcePoint, list[Function]] = defaultdict(list)
     for function in code.pointers.copies:
         found[function.place].append(function)
     return found
@@ -169,7 +169,9 @@ class Listing:
             branch = found.parent if found.is_bare else found
             if branch and branch.kind == "branch" and any(one.is_bare for one in branch.children):
                 self.statement_of[event.position] = branch.children[0] if branch in tested else branch
-                tested.update([branch] * (event.kind == "test" and not self._is_inside_a_head(event, branch)))
+                tested.update(
+                    [branch] if event.kind == "test" and not self._is_inside_a_head(event, branch) else []
+                )
 
     def _is_inside_a_head(self, test: Event, branch: Statement) -> bool:
         """A condition such as `any(a > 0)` has tests of its own, and the last one decides."""

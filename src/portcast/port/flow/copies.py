@@ -8,7 +8,7 @@ the size of the code, and not by the number of chains of callers.
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from portcast.port.facts.code import Event, Function, Node
+from portcast.port.facts.code import Event, Function, ValueNode
 from portcast.port.facts.program import Linker
 from portcast.port.facts.types import Type, Variable
 
@@ -25,12 +25,12 @@ class Object:
     kind: Literal["variable", "heap", "outside", "function", "literal", "null"]
     serial: int
     variable: Variable | None = None
-    owner: "Copy | None" = None  # that declares or allocates it
+    owner: "Clone | None" = None  # that declares or allocates it
     event: Event | None = None  # that allocates it
     function: Function | None = None
     type: Type | None = field(default=None, repr=False)  # of its elements, if a container allocates it
-    pointers: dict[int, set["Target"]] = field(default_factory=dict, repr=False)  # that it holds, by offset
-    readers: set["Copy"] = field(default_factory=set, repr=False)
+    pointers: dict[int, set["Pointee"]] = field(default_factory=dict, repr=False)  # that it holds, by offset
+    readers: set["Clone"] = field(default_factory=set, repr=False)
     offsets: set[int] = field(default_factory=set, repr=False)
 
     @property
@@ -38,7 +38,7 @@ class Object:
         return self.kind in ("variable", "heap", "outside")
 
 
-class Target(NamedTuple):
+class Pointee(NamedTuple):
     """Where a pointer leads. All elements of an array count as its first."""
 
     object: Object
@@ -46,26 +46,26 @@ class Target(NamedTuple):
     has_moved: bool = False  # it may be at another element than the first
 
 
-Targets = frozenset[Target]
+Targets = frozenset[Pointee]
 NOWHERE: Targets = frozenset()
 
 
 @dataclass(eq=False)
-class Copy:
+class Clone:
     function: Function
     serial: int
-    callers: list[tuple["Copy", Event]] = field(default_factory=list, repr=False)
-    callees: dict[Event, list["Copy"]] = field(default_factory=dict, repr=False)
-    callbacks: list[tuple[Event, "Copy"]] = field(default_factory=list, repr=False)  # that libraries get
-    arguments: dict[int, set[Target]] = field(default_factory=dict, repr=False)
-    result: dict[int, set[Target]] = field(default_factory=dict, repr=False)  # by offset
-    values: dict[Node, Targets] = field(default_factory=dict, repr=False)
+    callers: list[tuple["Clone", Event]] = field(default_factory=list, repr=False)
+    callees: dict[Event, list["Clone"]] = field(default_factory=dict, repr=False)
+    callbacks: list[tuple[Event, "Clone"]] = field(default_factory=list, repr=False)  # that libraries get
+    arguments: dict[int, set[Pointee]] = field(default_factory=dict, repr=False)
+    result: dict[int, set[Pointee]] = field(default_factory=dict, repr=False)  # by offset
+    values: dict[ValueNode, Targets] = field(default_factory=dict, repr=False)
     objects: dict[Variable | Event, Object] = field(default_factory=dict, repr=False)
 
-    def called_at(self, call: Event) -> list["Copy"]:
+    def called_at(self, call: Event) -> list["Clone"]:
         return [*self.callees.get(call, ()), *(one for event, one in self.callbacks if event is call)]
 
-    def targets(self, node: Node) -> Targets:
+    def targets(self, node: ValueNode) -> Targets:
         return self.values.get(node, NOWHERE)
 
 

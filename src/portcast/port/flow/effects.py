@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from portcast.port.facts.code import Event, Function
 from portcast.port.flow import library
-from portcast.port.flow.copies import Copy, Object, Target
+from portcast.port.flow.copies import Clone, Object, Pointee
 from portcast.port.flow.pointers import Pointers
 
 ALL = 1 << 60  # bytes, to the end of an object
@@ -44,11 +44,11 @@ def combined(effects: Iterable[Effect]) -> Effect:
     return Effect(*(NONE.union(*column) for column in zip(*some, strict=True)))
 
 
-def cells_at(targets: Iterable[Target], size: int) -> Cells:
+def cells_at(targets: Iterable[Pointee], size: int) -> Cells:
     return frozenset(Cell(one, at, size or ALL) for one, at, _ in targets if one.is_data)
 
 
-def extent(target: Target, size: int) -> Cell:
+def extent(target: Pointee, size: int) -> Cell:
     """All that code can reach from a pointer to something of this size, without leaving its array."""
     one, at, _ = target
     if one.variable is None or one.variable.type.kind != "record":
@@ -63,10 +63,10 @@ class Effects:
     def __init__(self, pointers: Pointers) -> None:
         self._pointers = pointers
         self._known: dict[Object, set[Cell]] = defaultdict(set)
-        self.writers: dict[Cell, list[tuple[Copy, Event]]] = defaultdict(list)
-        self.readers: dict[Cell, list[tuple[Copy, Event]]] = defaultdict(list)
-        self.remakers: dict[Cell, list[tuple[Copy, Event]]] = defaultdict(list)
-        self.summaries: dict[Copy, Effect] = {}
+        self.writers: dict[Cell, list[tuple[Clone, Event]]] = defaultdict(list)
+        self.readers: dict[Cell, list[tuple[Clone, Event]]] = defaultdict(list)
+        self.remakers: dict[Cell, list[tuple[Clone, Event]]] = defaultdict(list)
+        self.summaries: dict[Clone, Effect] = {}
         self.of, self._near = cache(self._of), cache(self._meeting)
         self._solve()
 
@@ -89,7 +89,7 @@ class Effects:
                     self.summaries[copy] = summary
                     waiting.update(caller for caller, _ in copy.callers if caller in self.summaries)
 
-    def _own(self, copy: Copy) -> Effect:
+    def _own(self, copy: Clone) -> Effect:
         found: tuple[set[Cell], ...] = set(), set(), set()
         for event in copy.function.events:
             if event.kind in ("read", "write", "call"):
@@ -102,7 +102,7 @@ class Effects:
             self._known[cell.object].add(cell)
         return Effect(*map(frozenset, found))
 
-    def direct(self, copy: Copy, event: Event) -> Effect:
+    def direct(self, copy: Clone, event: Event) -> Effect:
         """Without what the program's own functions do."""
         if event.kind == "read":
             return Effect(reads=cells_at(copy.targets(event.address), event.type.bytes))
@@ -110,7 +110,7 @@ class Effects:
             return Effect(writes=cells_at(copy.targets(event.address), event.type.bytes))
         return self._library(copy, event) if event.kind == "call" and not copy.callees.get(event) else _IDLE
 
-    def _library(self, copy: Copy, call: Event) -> Effect:
+    def _library(self, copy: Clone, call: Event) -> Effect:
         name, given = library.name_of(call), call.call.arguments
         if library.size_arguments(call) or library.frees(call):
             freed = cells_at(copy.targets(given[0]), 0) if library.frees(call) else NONE
@@ -143,7 +143,7 @@ class Effects:
         used = [extent(one, 0) for one in kept if one.object.is_data]
         return Effect(frozenset([*reads, *used]), frozenset([*writes, *used]))
 
-    def in_copy(self, copy: Copy, event: Event) -> Effect:
+    def in_copy(self, copy: Clone, event: Event) -> Effect:
         called = copy.called_at(event) if event.kind == "call" else []
         return combined([self.direct(copy, event), *(self.summaries.get(one, _IDLE) for one in called)])
 
@@ -169,12 +169,12 @@ def _beyond(cells: list[Cell], is_deep: bool) -> Iterator[Cell]:
         )
         for found in {extent(one, 0) for some in held for one in some if one.object.is_data} - seen:
             seen.add(found)
-            waiting += [found] * is_deep
+            waiting += [found] if is_deep else []
             yield found
 
 
-def _leaves_first(roots: list[Copy]) -> list[Copy]:
-    order, seen, waiting = list[Copy](), set[Copy](), [(one, False) for one in roots]
+def _leaves_first(roots: list[Clone]) -> list[Clone]:
+    order, seen, waiting = list[Clone](), set[Clone](), [(one, False) for one in roots]
     while waiting:
         copy, is_done = waiting.pop()
         if is_done:

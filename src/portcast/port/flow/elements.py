@@ -1,15 +1,15 @@
 """Names for the components of each element of a Fortran array of derived type."""
 
 from portcast.port.flow.members import Members
-from portcast.port.flow.scope import Named, Scope
+from portcast.port.flow.scope import Named, VisibleNames
 
 
-def counters_of(scope: Scope, table: Named) -> list[str]:
+def counters_of(scope: VisibleNames, table: Named) -> list[str]:
     """One for each of its dimensions."""
     return scope.new_names("element", (table.descriptor or table.type).rank)
 
 
-def component_of(scope: Scope, table: Named, offset: int) -> Named | None:
+def component_of(scope: VisibleNames, table: Named, offset: int) -> Named | None:
     """The number or array at this offset in the element that the counters name."""
     kind, hidden = table.type.innermost, scope.listing.code.shared(Members).hidden
     text, here = f"{table.text}({', '.join(counters_of(scope, table))})", scope.listing.source.name

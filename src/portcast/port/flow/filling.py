@@ -3,21 +3,24 @@
 from portcast.port.facts.code import Event
 from portcast.port.flow.anchors import Anchors
 from portcast.port.flow.code import Code, Listing
-from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.copies import Clone, Object
 from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.formulas import Formula, Path
 from portcast.port.flow.loops import comparison
-from portcast.port.flow.offsets import Tracer, UnknownOffsetError, Value
+from portcast.port.flow.offsets import PointerValue, Tracer, UnknownOffsetError
 from portcast.port.flow.tables import POINTER_BYTES
 from portcast.port.source.statements import Statement
 
 JUMPS = frozenset(["continue", "break", "return", "goto"])
 
 
-def nest_fills(code: Code, listing: Listing, copy: Copy, store: Event, table: Object) -> bool:
+def nest_fills(code: Code, listing: Listing, copy: Clone, store: Event, table: Object) -> bool:
     tracer, loop = _EvenRows(code), listing.statement_of[store.position].parent
     try:
-        rest, size = tracer.of_value(Value(copy, store.address, store.position)), Formula.of(POINTER_BYTES)
+        rest, size = (
+            tracer.of_value(PointerValue(copy, store.address, store.position)),
+            Formula.of(POINTER_BYTES),
+        )
         while rest and loop and loop.kind == "loop" and JUMPS.isdisjoint(loop.names):
             trips, count = _counted(tracer, listing, copy, loop)
             rest, size, loop = rest - trips * size, size * count, loop.parent
@@ -27,7 +30,7 @@ def nest_fills(code: Code, listing: Listing, copy: Copy, store: Event, table: Ob
     return not rest and is_fixed and not tracer.pins and size == tracer.lengths.bytes_of(table)
 
 
-def _counted(tracer: Tracer, listing: Listing, copy: Copy, loop: Statement) -> tuple[Formula, Formula]:
+def _counted(tracer: Tracer, listing: Listing, copy: Clone, loop: Statement) -> tuple[Formula, Formula]:
     """The iterations that it has done, and all that it does."""
     tests = [comparison(one.value) for one in listing.own.get(loop, ()) if one.kind == "test"]
     if len(tests) != 1 or tests[0].operation not in ("lt", "gt") or any(listing.constants(loop.head)):
@@ -48,7 +51,7 @@ class _EvenRows(Tracer):
         super().__init__(code)
         self._strides: dict[Object, Formula] = {}
 
-    def row(self, copy: Copy, table: Path | Value, position: int) -> Formula | None:
+    def row(self, copy: Clone, table: Path | PointerValue, position: int) -> Formula | None:
         if isinstance(table, Path):
             return None
         found = {one.object for one in copy.targets(table.node) if one.object.is_data}
@@ -65,8 +68,8 @@ class _EvenRows(Tracer):
         def stored() -> list[tuple[Formula, Formula]]:
             return [
                 (
-                    self.of_value(Value(copy, one.address, one.position)) - place,
-                    self.of_value(Value(copy, one.value, one.position)) - offset,
+                    self.of_value(PointerValue(copy, one.address, one.position)) - place,
+                    self.of_value(PointerValue(copy, one.value, one.position)) - offset,
                 )
                 for copy, one in self.writers(Cell(table, 0, ALL))
                 if not self.is_replaced(copy, one)

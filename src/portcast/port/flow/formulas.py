@@ -103,7 +103,9 @@ class Formula:
             names = [name(atom) for atom, power in product for _ in range(power)]
             if None in names:
                 return None
-            factors = [str(abs(factor))] * (abs(factor) != 1 or not names) + sorted(filter(None, names))
+            factors = ([str(abs(factor))] if abs(factor) != 1 or not names else []) + sorted(
+                filter(None, names)
+            )
             terms.append((factor < 0, -len(names), cast * (len(factors) > 1) + " * ".join(factors)))
         said = "".join(f" {'-' if is_negative else '+'} {term}" for is_negative, _, term in sorted(terms))
         return said.removeprefix(" + ").strip() or "0"
@@ -130,7 +132,7 @@ class Root:
     variable: Variable | None = field(default=None, compare=False)
 
 
-class Step(NamedTuple):
+class Hop(NamedTuple):
     """To a member at an `offset`; by an `amount` of bytes, in elements of a `size`; or through a pointer."""
 
     kind: Literal["member", "shift", "load"]
@@ -142,17 +144,17 @@ class Step(NamedTuple):
 
 class Path(NamedTuple):
     root: Root
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Hop, ...] = ()
 
     def member(self, offset: int) -> "Path":
         if self.steps and self.steps[-1].kind == "member":
             return Path(self.root, self.steps[:-1]).member(self.steps[-1].offset + offset)
-        return Path(self.root, (*self.steps, Step("member", offset))) if offset else self
+        return Path(self.root, (*self.steps, Hop("member", offset))) if offset else self
 
     def shifted(self, amount: Formula, size: int) -> "Path":
         if self.steps and (last := self.steps[-1]).kind == "shift" and last.size == size:
             return Path(self.root, self.steps[:-1]).shifted(last.amount + amount, size)
-        step = Step("shift", amount=amount, size=size, is_steady=amount.is_steady)
+        step = Hop("shift", amount=amount, size=size, is_steady=amount.is_steady)
         return Path(self.root, (*self.steps, step)) if amount else self
 
     @property

@@ -1,10 +1,10 @@
 """Pointers to structs that some inputs never allocate. The host tests them before it follows them."""
 
 from portcast.port.flow import library
-from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.copies import Clone, Object
 from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.formulas import Path
-from portcast.port.flow.scope import Scope
+from portcast.port.flow.scope import VisibleNames
 from portcast.port.flow.stretch import Stretch, targets_in
 from portcast.port.flow.tables import POINTER_BYTES, place_of
 from portcast.port.flow.ways import runs_with
@@ -15,7 +15,7 @@ def pointers_to(pointer: Path) -> list[Path]:
     return [one.pointer for one in pointer.loads()]
 
 
-def guard_of(scope: Scope, stretch: Stretch, pointer: Path) -> str | None:
+def guard_of(scope: VisibleNames, stretch: Stretch, pointer: Path) -> str | None:
     """The condition on which it can be read. It is empty if it always can, and None if it has no words."""
     doubtful = (one for one in pointers_to(pointer) if _may_be_null(stretch, one))
     names = [scope.spell(one) for one in doubtful]
@@ -53,7 +53,7 @@ def _may_be_null(stretch: Stretch, pointer: Path) -> bool:
     return is_cleared or any(one.object.kind == "null" for one in stretch.targets(pointer))
 
 
-def _is_set(stretch: Stretch, copy: Copy, pointer: Path) -> bool:
+def _is_set(stretch: Stretch, copy: Clone, pointer: Path) -> bool:
     """Whether something has been stored in it, in every struct that holds such a pointer at all."""
     code, place = stretch.code, place_of(pointer)
     for holder, offset, _ in targets_in(code, copy, place) if place else ():

@@ -7,21 +7,21 @@ Its atoms are of the kinds "node" (in one copy), "cell" (the last value that it 
 from collections.abc import Iterable
 from functools import cache
 
-from portcast.port.facts.code import Event, Function, Node
+from portcast.port.facts.code import Event, Function, ValueNode
 from portcast.port.flow import library
 from portcast.port.flow.code import Code
-from portcast.port.flow.copies import Copy, Object, Target
+from portcast.port.flow.copies import Clone, Object, Pointee
 from portcast.port.flow.effects import Cell
 from portcast.port.flow.formulas import Atom, Formula
 from portcast.port.flow.stretch import operated
 from portcast.port.source.statements import Tokens, bracketed, split, words
 
-Moment = tuple[Copy, int]
+Moment = tuple[Clone, int]
 
 
 class Lengths:
     def __init__(self, code: Code) -> None:
-        self._code, self._values = code, dict[tuple[Copy, Node], Formula]()
+        self._code, self._values = code, dict[tuple[Clone, ValueNode], Formula]()
         self.bytes_of = cache(self._bytes_of)
 
     def _bytes_of(self, made: Object) -> Formula | None:
@@ -32,7 +32,7 @@ class Lengths:
             total *= self._argument(made.owner, made.event, position)
         return total
 
-    def value(self, copy: Copy, node: Node) -> Formula:
+    def value(self, copy: Clone, node: ValueNode) -> Formula:
         if (copy, node) not in self._values:
             self._values[copy, node] = Formula.of(Atom("node", (copy, node)))
             found = Formula.of(node.detail) if node.operation == "int" else self._worked_out(copy, node)
@@ -40,7 +40,7 @@ class Lengths:
                 self._values[copy, node] = found
         return self._values[copy, node]
 
-    def _worked_out(self, copy: Copy, node: Node) -> Formula | None:
+    def _worked_out(self, copy: Clone, node: ValueNode) -> Formula | None:
         operation, inputs = node.operation, node.inputs
         if operation == "named":
             found = self.value(copy, inputs[0])
@@ -81,14 +81,14 @@ class Lengths:
             return None
         return operated(operation, [self.value(copy, one) for one in inputs], True)
 
-    def _hides_a_size(self, copy: Copy, position: int, value: Formula) -> bool:
+    def _hides_a_size(self, copy: Clone, position: int, value: Formula) -> bool:
         """A variable that is set from a constant keeps its name, since the user may change that constant."""
         listing = self._code.listing_if_any(copy.function) if position >= 0 else None
         if not listing:
             return False
         return value.constant is not None or any(listing.constants(listing.statement_of[position].head))
 
-    def _argument(self, copy: Copy, call: Event, position: int) -> Formula:
+    def _argument(self, copy: Clone, call: Event, position: int) -> Formula:
         if not 0 <= position < len(call.call.arguments):
             return Formula.of(Atom("node", (copy, call.value)))
         found, listing = (
@@ -105,7 +105,7 @@ class Lengths:
             return Formula.of(Atom("node", (copy, call.call.arguments[position], "from a macro")))
         return self._text(copy, call, given, found)
 
-    def _text(self, copy: Copy, call: Event, given: Tokens, value: Formula) -> Formula:
+    def _text(self, copy: Clone, call: Event, given: Tokens, value: Formula) -> Formula:
         """Each of its variables comes with its value. A `sizeof` among its factors becomes a number."""
         listing = self._code.listing(copy.function)
         factors = split(given, "*") if len(split(given, "+", "-", "/", "?")) == 1 else [given]
@@ -131,7 +131,7 @@ class Lengths:
         said = text if len(split(given, "+", "-", "/", "?", "<<")) == 1 else f"({text})"
         return Formula.of(Atom("text", (said, frozenset(named)))) * size
 
-    def loaded(self, targets: Iterable[Target], size: int, moment: Moment) -> Formula | None:
+    def loaded(self, targets: Iterable[Pointee], size: int, moment: Moment) -> Formula | None:
         """What is read there at this moment, if nothing replaces it later."""
         found = list(targets)
         if len(found) != 1 or found[0].has_moved or not found[0].object.is_data:
@@ -156,7 +156,7 @@ class Lengths:
             else self._parameter(cell, writers) or Formula.of(Atom("cell", cell))
         )
 
-    def _in_one_call(self, cell: Cell, writers: list[tuple[Copy, Event]], moment: Moment) -> Formula | None:
+    def _in_one_call(self, cell: Cell, writers: list[tuple[Clone, Event]], moment: Moment) -> Formula | None:
         """A local variable that is set once in each call."""
         copy, event = writers[0]
         is_local = len(writers) == 1 and cell.object.owner is copy and cell.object.kind == "variable"
@@ -166,7 +166,7 @@ class Lengths:
             else None
         )
 
-    def _parameter(self, cell: Cell, writers: list[tuple[Copy, Event]]) -> Formula | None:
+    def _parameter(self, cell: Cell, writers: list[tuple[Clone, Event]]) -> Formula | None:
         """A struct or number that is passed by value, and never changed."""
         owner, variable = cell.object.owner, cell.object.variable
         if writers or not owner or variable not in owner.function.parameters or len(owner.callers) != 1:
@@ -177,14 +177,14 @@ class Lengths:
     def _starts_set(self, static: Object) -> bool:
         return any(static.variable in unit.initial_values for unit in self._code.linker.units)
 
-    def _stored(self, cell: Cell, copy: Copy, event: Event) -> Formula | None:
+    def _stored(self, cell: Cell, copy: Clone, event: Event) -> Formula | None:
         places = list(copy.targets(event.address)) if event.kind == "write" else []
         if len(places) != 1:
             return None
         found = self._part(copy, event.value, cell.offset - places[0].offset, cell.size)
         return None if found is None or self._hides_a_size(copy, event.position, found) else found
 
-    def _part(self, copy: Copy, node: Node, offset: int, size: int) -> Formula | None:
+    def _part(self, copy: Clone, node: ValueNode, offset: int, size: int) -> Formula | None:
         """Of a value that may be a struct."""
         if node.type.kind == "integer":
             return self.value(copy, node)
@@ -216,7 +216,7 @@ class Lengths:
         return all(self.lasts(inner) for part in parts for inner in part.atoms)
 
 
-def _is_given_to_new(function: Function, size: Node) -> bool:
+def _is_given_to_new(function: Function, size: ValueNode) -> bool:
     calls = (one for one in function.calls if one.symbol.startswith("_Zna"))
     return any(one.call.arguments[0].plain is size for one in calls)
 

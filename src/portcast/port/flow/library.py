@@ -2,7 +2,7 @@
 
 import re
 
-from portcast.port.facts.code import Event, Node
+from portcast.port.facts.code import Event, ValueNode
 from portcast.port.libraries.interfaces import Transform, interface_of
 
 _UNITS = {"fftwf_alloc_real": 4, "fftwf_alloc_complex": 8, "fftw_alloc_real": 8, "fftw_alloc_complex": 16}
@@ -103,7 +103,7 @@ def may_write(call: Event, argument: int) -> bool:
     return call.call.uses[argument] == "w" and not (argument == 0 and _MPI_SENDS.match(call.symbol))
 
 
-def bytes_used(call: Event, argument: int) -> tuple[Node, int] | None:
+def bytes_used(call: Event, argument: int) -> tuple[ValueNode, int] | None:
     """How much it uses of this argument: a count, and the bytes of each."""
     given = call.call.arguments
     if name_of(call) in (*COPIES, "memset"):

@@ -81,7 +81,7 @@ class Liveness:
             and path.pointer == spot.path.pointer
             if 0 <= spot.path.offset - path.offset < max(1, node.pointee.bytes)
         ]
-        paths += [spot.path] * bool(root.variable and root.variable.symbol)
+        paths += [spot.path] if root.variable and root.variable.symbol else []
         if not callees:  # Fortran's input replaces a number
             reads_in = call.symbol.startswith("_gfortran_transfer") and not call.symbol.endswith("_write")
             return First.REPLACES if reads_in and paths else None

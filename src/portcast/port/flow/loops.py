@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from portcast.port.facts.code import Event, Node
+from portcast.port.facts.code import Event, ValueNode
 from portcast.port.flow.code import Listing
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, Tokens, bracketed, outer, split, words
@@ -97,7 +97,7 @@ class Cycle:
         return self.function.events_of(self.exits[0][0])[-1]
 
 
-def comparison(test: Node) -> Node:
+def comparison(test: ValueNode) -> ValueNode:
     """Behind the test against zero that Fortran adds."""
     while (
         test.operation == "ne" and test.inputs[1].operation == "int" and test.inputs[0].type.kind == "logical"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from portcast.profile.format import SourceFile
+from portcast.profiler.profile import SourceFile
 
 NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 

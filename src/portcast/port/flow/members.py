@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from portcast.port.facts.types import Type
 from portcast.port.flow.code import Code
-from portcast.port.flow.formulas import Atom, Formula, Path, Root, Step
+from portcast.port.flow.formulas import Atom, Formula, Hop, Path, Root
 from portcast.port.flow.stretch import stretch_of
 from portcast.port.source.fortran_statements import TYPE, FortranFile, shape
 
@@ -15,7 +15,7 @@ class Accessor(NamedTuple):
     """A method that only gives a member, or an element of one."""
 
     name: str
-    steps: tuple[Step, ...]
+    steps: tuple[Hop, ...]
     type: Type
     has_index: bool
     gives_pointer: bool

@@ -9,7 +9,7 @@ from itertools import pairwise
 from portcast.port.facts.types import Variable
 from portcast.port.flow.code import Code, Listing
 from portcast.port.source.files import Source
-from portcast.port.source.fortran_lines import Line
+from portcast.port.source.fortran_lines import LogicalLine
 from portcast.port.source.fortran_statements import TYPE, FortranFile, shape
 from portcast.port.source.statements import outer
 
@@ -31,7 +31,7 @@ class _Module:
             and self.access.get(name, "private" if self.is_private else "public") == "public"
         )
 
-    def declare(self, line: Line) -> None:
+    def declare(self, line: LogicalLine) -> None:
         said = [line.tokens[at].text for at in outer(line.tokens)]
         self.names.update(said)
         self.is_private |= said == ["private"]

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from portcast.port.facts.code import Event, Node
+from portcast.port.facts.code import Event, ValueNode
 from portcast.port.flow import library
 from portcast.port.flow.code import Code
-from portcast.port.flow.copies import Copy, Object, Target
+from portcast.port.flow.copies import Clone, Object, Pointee
 from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.formulas import Atom, Formula, Path
 from portcast.port.flow.lengths import Lengths, Moment
@@ -26,11 +26,11 @@ class UnknownOffsetError(Exception):
     """A pointer has no one offset, or the source does not show it."""
 
 
-class Value(NamedTuple):
+class PointerValue(NamedTuple):
     """A pointer, or one in a struct. The event at this position uses it."""
 
-    copy: Copy
-    node: Node
+    copy: Clone
+    node: ValueNode
     position: int
     member: int = 0
 
@@ -40,13 +40,13 @@ class Tracer:
 
     def __init__(self, code: Code) -> None:
         self.code, self.lengths, self.pins = code, code.shared(Lengths), set[Pin]()
-        self._opened, self._steps = set[Value](), 0
+        self._opened, self._steps = set[PointerValue](), 0
 
-    def row(self, copy: Copy, table: Path | Value, position: int) -> Formula | None:
+    def row(self, copy: Clone, table: Path | PointerValue, position: int) -> Formula | None:
         """The offset of a pointer that is read at this place, if that depends on the subscript."""
         return None
 
-    def of_path(self, copy: Copy, path: Path, position: int) -> Formula:
+    def of_path(self, copy: Clone, path: Path, position: int) -> Formula:
         moved, places = path.shift.constant, list(path.loads())
         if moved is None or path.offset:
             raise UnknownOffsetError
@@ -58,15 +58,15 @@ class Tracer:
             found = Formula()
         else:
             key = path.root.key
-            if not (node := key if isinstance(key, Node) else copy.function.arguments.get(key)):
+            if not (node := key if isinstance(key, ValueNode) else copy.function.arguments.get(key)):
                 raise UnknownOffsetError
-            found = self.of_value(Value(copy, node, position))
+            found = self.of_value(PointerValue(copy, node, position))
         return found + moved
 
-    def of_value(self, value: Value) -> Formula:
+    def of_value(self, value: PointerValue) -> Formula:
         return self._agreed([value])
 
-    def _agreed(self, values: Iterable[Value]) -> Formula:
+    def _agreed(self, values: Iterable[PointerValue]) -> Formula:
         """The offset of all that these may be copies of. Null has any."""
         found, waiting = set[Formula](), list(values)
         seen = set(waiting)
@@ -83,14 +83,14 @@ class Tracer:
             raise UnknownOffsetError
         return found.pop()
 
-    def _source(self, value: Value) -> Formula | list[Value]:
+    def _source(self, value: PointerValue) -> Formula | list[PointerValue]:
         """Its offset, or the values that it may be a copy of."""
         copy, node, position, member = value
         operation, inputs = node.operation, node.inputs
         if operation in ("int", "constant", "undefined"):
             return []
         if operation in ("named", "convert", "paren") and inputs[0].is_pointer:
-            return [Value(copy, inputs[0], node.position if node.position >= 0 else position)]
+            return [PointerValue(copy, inputs[0], node.position if node.position >= 0 else position)]
         if operation == "variable":
             return Formula()
         if operation in ("pointer_plus", "index"):
@@ -98,9 +98,9 @@ class Tracer:
             size = node.type.bytes if operation == "index" else 1
             if not size:
                 raise UnknownOffsetError
-            return self._inner(Value(copy, inputs[0], position)) + self.number(copy, inputs[1]) * size
+            return self._inner(PointerValue(copy, inputs[0], position)) + self.number(copy, inputs[1]) * size
         if operation == "phi":
-            return self._walked(value) or [Value(copy, one, position) for one in inputs]
+            return self._walked(value) or [PointerValue(copy, one, position) for one in inputs]
         if operation == "argument":
             return self._given(copy, node.detail, 0)
         if operation == "load":
@@ -113,9 +113,9 @@ class Tracer:
         if not (callees := copy.callees.get(call)):
             raise UnknownOffsetError
         results = ((its, one) for its in callees for one in its.function.events if one.kind == "return")
-        return [Value(its, one.value, one.position, member) for its, one in results]
+        return [PointerValue(its, one.value, one.position, member) for its, one in results]
 
-    def _inner(self, value: Value) -> Formula:
+    def _inner(self, value: PointerValue) -> Formula:
         """A pointer that is moved again and again has no one offset."""
         if value in self._opened:
             raise UnknownOffsetError
@@ -126,15 +126,17 @@ class Tracer:
             self._opened.remove(value)
 
     @staticmethod
-    def _given(copy: Copy, index: int, member: int) -> list[Value]:
+    def _given(copy: Clone, index: int, member: int) -> list[PointerValue]:
         if not copy.callers or not all(
             0 <= index < len(call.call.arguments) and copy in its.callees.get(call, ())
             for its, call in copy.callers
         ):
             raise UnknownOffsetError
-        return [Value(its, call.call.arguments[index], call.position, member) for its, call in copy.callers]
+        return [
+            PointerValue(its, call.call.arguments[index], call.position, member) for its, call in copy.callers
+        ]
 
-    def _walked(self, value: Value) -> Formula | None:
+    def _walked(self, value: PointerValue) -> Formula | None:
         """A pointer that each iteration of a loop moves by the same amount."""
         copy, phi, position, _ = value
         moves = [one for one in phi.inputs if one.plain.operation == "pointer_plus"]
@@ -143,9 +145,9 @@ class Tracer:
             return None
         self.pin(copy, moves[0].position)
         entry, step = phi.inputs[phi.inputs[0] is moves[0]], self.number(copy, moves[0].plain.inputs[1])
-        return self._inner(Value(copy, entry, position)) + step * _trips(copy, phi)
+        return self._inner(PointerValue(copy, entry, position)) + step * _trips(copy, phi)
 
-    def _loaded(self, value: Value) -> Formula | list[Value]:
+    def _loaded(self, value: PointerValue) -> Formula | list[PointerValue]:
         copy, node, _, member = value
         address, function = node.inputs[0], copy.function
         places = [one._replace(offset=one.offset + member) for one in copy.targets(address)]
@@ -153,12 +155,14 @@ class Tracer:
             cells = frozenset(Cell(one.object, one.offset, _POINTER_BYTES) for one in places)
             earlier = [one for one in self.code.writes(function).positions(cells) if one < node.position]
             if earlier and self._follows(copy, store := function.events[earlier[-1]], node.position):
-                return [Value(copy, store.value, store.position)]
-            if (found := self.row(copy, Value(copy, address, node.position), node.position)) is not None:
+                return [PointerValue(copy, store.value, store.position)]
+            if (
+                found := self.row(copy, PointerValue(copy, address, node.position), node.position)
+            ) is not None:
                 return found
         return list(self._stored(places, (copy, node.position)))
 
-    def _stored(self, places: Iterable[Target], moment: Moment) -> Iterator[Value]:
+    def _stored(self, places: Iterable[Pointee], moment: Moment) -> Iterator[PointerValue]:
         """All that may be read there at this moment."""
         for holder, offset, _ in (one for one in places if one.object.is_data):
             yield from self._at_first(holder, offset)
@@ -168,13 +172,13 @@ class Tracer:
                 if event.kind != "write":
                     if library.name_of(event) != "posix_memalign":
                         raise UnknownOffsetError
-                    yield Value(copy, Node("variable", event.type, None), event.position)
+                    yield PointerValue(copy, ValueNode("variable", event.type, None), event.position)
                 elif not self.is_replaced(copy, event, moment):
                     starts = (one.offset for one in copy.targets(event.address) if one.object is holder)
                     inside = (offset - one for one in starts if 0 <= offset - one < event.type.bytes)
-                    yield from (Value(copy, event.value, event.position, one) for one in inside)
+                    yield from (PointerValue(copy, event.value, event.position, one) for one in inside)
 
-    def _at_first(self, holder: Object, offset: int) -> list[Value]:
+    def _at_first(self, holder: Object, offset: int) -> list[PointerValue]:
         variable, owner = holder.variable, holder.owner
         if holder.kind == "outside" or any(variable in one.initial_values for one in self.code.linker.units):
             raise UnknownOffsetError
@@ -182,13 +186,13 @@ class Tracer:
             return self._given(owner, owner.function.parameters.index(variable), offset)
         return []
 
-    def writers(self, cell: Cell) -> set[tuple[Copy, Event]]:
+    def writers(self, cell: Cell) -> set[tuple[Clone, Event]]:
         """Without those that only clear it."""
         effects = self.code.effects
         found = (one for near in effects.near([cell]) for one in effects.writers.get(near, ()))
         return {one for one in found if library.name_of(one[1]) not in ("calloc", "memset")}
 
-    def is_replaced(self, copy: Copy, store: Event, moment: Moment | None = None) -> bool:
+    def is_replaced(self, copy: Clone, store: Event, moment: Moment | None = None) -> bool:
         """Whether a later store always takes this one's place, before any other code can see it."""
         function, effects = copy.function, self.code.effects
         cells = effects.direct(copy, store).writes
@@ -213,7 +217,7 @@ class Tracer:
             near.isdisjoint(some) for one in calls for some in effects.in_copy(copy, one)
         )
 
-    def _follows(self, copy: Copy, store: Event, position: int) -> bool:
+    def _follows(self, copy: Clone, store: Event, position: int) -> bool:
         """Whether the event there uses the very place of this store, which has always run just before."""
         function, listing = copy.function, self.code.listing_if_any(copy.function)
         if not listing or store.kind != "write" or not store.value.is_pointer:
@@ -233,7 +237,7 @@ class Tracer:
             function.events[position].address
         )
 
-    def number(self, copy: Copy, node: Node) -> Formula:
+    def number(self, copy: Clone, node: ValueNode) -> Formula:
         """With each counter as its first value and its loop's trips."""
 
         def counted(atom: Atom) -> Formula:
@@ -252,7 +256,7 @@ class Tracer:
 
         return self.lengths.value(copy, node).replaced(counted)
 
-    def pin(self, copy: Copy, position: int) -> None:
+    def pin(self, copy: Clone, position: int) -> None:
         if not (listing := self.code.listing_if_any(copy.function)):
             if not copy.function.is_library:
                 raise UnknownOffsetError
@@ -264,11 +268,11 @@ class Tracer:
         self.pins |= found
 
 
-def _trips(copy: Copy, phi: Node) -> Formula:
+def _trips(copy: Clone, phi: ValueNode) -> Formula:
     return Formula.of(Atom("trips", (copy, phi.detail)))
 
 
-def _is_next(node: Node, phi: Node) -> bool:
+def _is_next(node: ValueNode, phi: ValueNode) -> bool:
     if node.operation != "plus" or node.inputs[0].plain is not phi:
         return False
     return node.inputs[1].operation == "int" and node.inputs[1].detail == 1

@@ -6,11 +6,11 @@ from functools import cache
 from itertools import count, product
 from typing import Any
 
-from portcast.port.facts.code import FRAME, RESULT, Event, Function, Node
+from portcast.port.facts.code import FRAME, RESULT, Event, Function, ValueNode
 from portcast.port.facts.program import Linker
 from portcast.port.facts.types import Type, Variable
 from portcast.port.flow import library
-from portcast.port.flow.copies import NOWHERE, Copy, Object, Target, Targets, copied_functions
+from portcast.port.flow.copies import NOWHERE, Clone, Object, Pointee, Targets, copied_functions
 
 _NODES = ("_Rb_tree_node", "_List_node")
 _VIEWS = ("complex", "array", "pair")
@@ -23,14 +23,14 @@ class Pointers:
         self._linker, self._serials = linker, count()
         self.roots = [*linker.initialisers, *filter(None, [linker.main])]
         self._copied = copied_functions(linker, self.roots)
-        self.copies: dict[Function, list[Copy]] = defaultdict(list)
-        self._shared: dict[Function, Copy] = {}
+        self.copies: dict[Function, list[Clone]] = defaultdict(list)
+        self._shared: dict[Function, Clone] = {}
         self.statics: dict[object, Object] = {}
-        self.kept: dict[str, set[Target]] = defaultdict(set)  # by each library
+        self.kept: dict[str, set[Pointee]] = defaultdict(set)  # by each library
         self.null, self._literal = self._object("null"), self._object("literal")
         self._as_numbers = self._object("outside")  # it holds each pointer that becomes an integer
         self._insides: dict[str, Object] = {}
-        self._waiting: set[Copy] = set()
+        self._waiting: set[Clone] = set()
         self._parts = cache(_parts)
         self._is_solving = False
         self._initialise()
@@ -43,11 +43,11 @@ class Pointers:
                     self._follow(copy)
         self._union, self.callees = cache(self._over_copies), cache(self._callees)
 
-    def targets(self, function: Function, node: Node) -> Targets:
+    def targets(self, function: Function, node: ValueNode) -> Targets:
         """In any copy of the function."""
         return self._union(function, node)
 
-    def _over_copies(self, function: Function, node: Node) -> Targets:
+    def _over_copies(self, function: Function, node: ValueNode) -> Targets:
         return NOWHERE.union(*(copy.targets(node) for copy in self.copies[function]))
 
     def _callees(self, function: Function, call: Event) -> tuple[Function, ...]:
@@ -58,7 +58,7 @@ class Pointers:
         found = ((caller.function, event) for copy in self.copies[function] for caller, event in copy.callers)
         return list(dict.fromkeys(found))
 
-    def object_of(self, copy: Copy, variable: Variable) -> Object:
+    def object_of(self, copy: Clone, variable: Variable) -> Object:
         if variable.symbol:
             return self._static(variable)
         if variable not in copy.objects:
@@ -73,30 +73,30 @@ class Pointers:
             self.statics[variable.key] = self._object("variable", variable=variable)
         return self.statics[variable.key]
 
-    def _function(self, symbol: str, unit: Any) -> Target:
+    def _function(self, symbol: str, unit: Any) -> Pointee:
         function = self._linker.find(symbol, unit)
         if (key := function or ("function", symbol)) not in self.statics:
             self.statics[key] = self._object("function", function=function)
-        return Target(self.statics[key])
+        return Pointee(self.statics[key])
 
     def _initialise(self) -> None:
         for unit in self._linker.units:
             for variable in (one for one in unit.variables if one.symbol and one.is_defined):
                 self._static(variable).variable = variable
                 for offset in variable.type.pointer_offsets:
-                    self._store(self._static(variable), offset, [Target(self.null)])
+                    self._store(self._static(variable), offset, [Pointee(self.null)])
             for variable, pointers in unit.initial_values.items():
                 for offset, to in pointers:
-                    target = self._function(to, unit) if isinstance(to, str) else Target(self._static(to))
+                    target = self._function(to, unit) if isinstance(to, str) else Pointee(self._static(to))
                     self._store(self._static(variable), offset, [target])
 
-    def _copy(self, function: Function) -> Copy:
-        copy = Copy(function, next(self._serials))
+    def _copy(self, function: Function) -> Clone:
+        copy = Clone(function, next(self._serials))
         self.copies[function].append(copy)
         self._waiting.add(copy)
         return copy
 
-    def _store(self, into: Object, offset: int, targets: Iterable[Target]) -> None:
+    def _store(self, into: Object, offset: int, targets: Iterable[Pointee]) -> None:
         if (
             into.is_data
             and not (self._is_solving and into.variable and into.variable.is_constant)
@@ -106,14 +106,14 @@ class Pointers:
             self._waiting |= into.readers
 
     @staticmethod
-    def _load(copy: Copy, addresses: Iterable[Target], offset: int = 0) -> Targets:
-        found: set[Target] = set()
+    def _load(copy: Clone, addresses: Iterable[Pointee], offset: int = 0) -> Targets:
+        found: set[Pointee] = set()
         for one, at, _ in addresses:
             one.readers.add(copy)
-            found.update(one.pointers.get(at + offset, ()), [Target(one)] * (one.kind == "outside"))
+            found.update(one.pointers.get(at + offset, ()), [Pointee(one)] if one.kind == "outside" else [])
         return frozenset(found)
 
-    def _follow(self, copy: Copy) -> None:
+    def _follow(self, copy: Clone) -> None:
         """Callees are followed as they are met, so that most of a copy's values are known in one round."""
         self._waiting.discard(copy)
         nodes, events, phis = self._parts(copy.function)
@@ -135,7 +135,7 @@ class Pointers:
                         known |= targets
                         self._waiting.update(caller for caller, _ in copy.callers)
 
-    def _value(self, copy: Copy, node: Node) -> Targets:
+    def _value(self, copy: Clone, node: ValueNode) -> Targets:
         operation, inputs = node.operation, node.inputs
         if operation == "member":
             found = copy.targets(inputs[0])
@@ -149,9 +149,9 @@ class Pointers:
         if operation in ("index", "pointer_plus"):
             if inputs[1].operation == "int" and inputs[1].detail == 0:
                 return copy.targets(inputs[0])
-            return frozenset(Target(one, at, one.is_data) for one, at, _ in copy.targets(inputs[0]))
+            return frozenset(Pointee(one, at, one.is_data) for one, at, _ in copy.targets(inputs[0]))
         if operation == "variable":
-            return frozenset([Target(self.object_of(copy, node.detail))])
+            return frozenset([Pointee(self.object_of(copy, node.detail))])
         if operation == "argument":
             return frozenset(copy.arguments.get(node.detail, ()))
         if operation == "call":
@@ -160,24 +160,24 @@ class Pointers:
             self._store(self._as_numbers, 0, copy.targets(inputs[0]))
         if operation == "convert" and not inputs[0].is_pointer:
             made = NOWHERE.union(*map(copy.targets, _pointers_behind(inputs[0])))
-            made = made or self._load(copy, [Target(self._as_numbers)])
+            made = made or self._load(copy, [Pointee(self._as_numbers)])
             return frozenset(one._replace(has_moved=True) for one in made)
         if operation == "function":
             return frozenset([self._function(node.detail, copy.function.unit)])
         if operation in ("int", "literal"):
-            return frozenset([Target(self.null if operation == "int" else self._literal)])
+            return frozenset([Pointee(self.null if operation == "int" else self._literal)])
         return NOWHERE.union(*map(copy.targets, inputs)) if operation in (*_SAME, "convert") else NOWHERE
 
     @staticmethod
-    def _member(target: Target, offset: int) -> Target:
+    def _member(target: Pointee, offset: int) -> Pointee:
         one, at, has_moved = target
         if not offset or one.kind not in ("variable", "heap"):  # a library's memory is all one
             return target
         if len(one.offsets) < _MOST_OFFSETS:
             one.offsets.add(at + offset)
-        return Target(one, at + offset if at + offset in one.offsets else 0, has_moved)
+        return Pointee(one, at + offset if at + offset in one.offsets else 0, has_moved)
 
-    def held_in(self, copy: Copy, node: Node) -> Iterator[tuple[int, Targets]]:
+    def held_in(self, copy: Clone, node: ValueNode) -> Iterator[tuple[int, Targets]]:
         """The pointers in a value, which may be a struct."""
         if node.is_pointer:
             yield 0, copy.targets(node)
@@ -188,9 +188,9 @@ class Pointers:
             elif node.operation == "call":
                 yield offset, self._result(copy, copy.function.events[node.position], offset)
             else:
-                yield offset, frozenset([Target(self.null)])
+                yield offset, frozenset([Pointee(self.null)])
 
-    def _result(self, copy: Copy, call: Event, offset: int) -> Targets:
+    def _result(self, copy: Clone, call: Event, offset: int) -> Targets:
         if call.symbol and call not in copy.callees:
             self._connect(copy, call)
         if callees := copy.callees.get(call):
@@ -208,9 +208,9 @@ class Pointers:
             )
         if library.name_of(call) in (*library.COPIES, "memset", "assume_aligned"):
             return copy.targets(given[0])
-        return frozenset([Target(self._made_by(copy, call))] if call.symbol else [])
+        return frozenset([Pointee(self._made_by(copy, call))] if call.symbol else [])
 
-    def _made_by(self, copy: Copy, call: Event) -> Object:
+    def _made_by(self, copy: Clone, call: Event) -> Object:
         if call not in copy.objects:
             kind = "heap" if library.size_arguments(call) else "outside"
             copy.objects[call] = self._object(
@@ -224,7 +224,7 @@ class Pointers:
             self._insides[call.symbol] = self._object("outside")
         return self._insides[call.symbol]
 
-    def _connect(self, copy: Copy, call: Event) -> None:
+    def _connect(self, copy: Clone, call: Event) -> None:
         known = copy.callees.setdefault(call, [])
         for function in (
             one.object.function
@@ -236,7 +236,7 @@ class Pointers:
                 if not call.symbol:  # the callee may be solved already, and its result has yet to be taken
                     self._waiting.add(copy)
 
-    def _callee(self, copy: Copy, call: Event, function: Function, is_own: bool) -> Copy:
+    def _callee(self, copy: Clone, call: Event, function: Function, is_own: bool) -> Clone:
         if is_own and function in self._copied:
             callee = self._copy(function)
         else:
@@ -244,7 +244,7 @@ class Pointers:
         callee.callers.append((copy, call))
         return callee
 
-    def _call(self, copy: Copy, call: Event) -> None:
+    def _call(self, copy: Clone, call: Event) -> None:
         if not call.symbol or call not in copy.callees:
             self._connect(copy, call)
         if call.symbol and not copy.callees[call]:
@@ -261,16 +261,16 @@ class Pointers:
             if callee in self._waiting and len(callee.callers) == 1 and callee.function in self._copied:
                 self._follow(callee)
 
-    def _give(self, callee: Copy, position: int, targets: Targets) -> None:
+    def _give(self, callee: Clone, position: int, targets: Targets) -> None:
         if not (known := callee.arguments.setdefault(position, set())) >= targets:
             known |= targets
             self._waiting.add(callee)
 
-    def _copy_pointers(self, copy: Copy, call: Event, source: Node) -> None:
+    def _copy_pointers(self, copy: Clone, call: Event, source: ValueNode) -> None:
         """As `memcpy` does. Where the type says nothing, a pointer keeps its offset."""
         length, element = call.call.arguments[-1], source.pointee.innermost
         size = element.bytes if element.pointer_offsets else length.detail if length.operation == "int" else 0
-        held = defaultdict[tuple[int, int], set[Target]](set)
+        held = defaultdict[tuple[int, int], set[Pointee]](set)
         is_untyped = element.kind == "other" or (element.bytes == 1 and not copy.function.is_library)
         for one, start, _ in copy.targets(source) if element.pointer_offsets or is_untyped else ():
             one.readers.add(copy)
@@ -280,13 +280,13 @@ class Pointers:
             if size or into.offset == start:
                 self._store(into.object, self._member(into, offset).offset, some)
 
-    def _call_library(self, copy: Copy, call: Event) -> None:
+    def _call_library(self, copy: Clone, call: Event) -> None:
         name, given = library.name_of(call), [copy.targets(one) for one in call.call.arguments]
         if name in (*library.COPIES, "realloc"):
             self._copy_pointers(copy, call, call.call.arguments[name != "realloc"])
         if name == "posix_memalign":
             for one, at, _ in given[0]:
-                self._store(one, at, [Target(self._made_by(copy, call))])
+                self._store(one, at, [Pointee(self._made_by(copy, call))])
         everything = NOWHERE.union(*given)
         if keeper := library.keeper(call):
             self.kept[keeper] |= NOWHERE.union(*(given[at] for at in library.kept_arguments(call)))
@@ -299,7 +299,7 @@ class Pointers:
                     self._store(target.object, target.offset + offset, everything)
                 elif target.object.kind != "outside":  # such as a `FILE`, which stands for all behind it
                     made = self._inside(call) if node.pointee.kind == "record" else self._made_by(copy, call)
-                    self._store(target.object, target.offset + offset, [Target(made)])
+                    self._store(target.object, target.offset + offset, [Pointee(made)])
         for function in (
             one.object.function for one in everything if not call.call.is_builtin or name == "qsort"
         ):
@@ -310,7 +310,7 @@ class Pointers:
                 self._give(callback, position, everything)
 
 
-def _may_be(target: Target, record: Type, offset: int) -> bool:
+def _may_be(target: Pointee, record: Type, offset: int) -> bool:
     """Unions and shared code bring a pointer to objects that it never leads to.
 
     C++'s library puns no types, but it casts the head of a container to a node, which only allocators make.
@@ -348,7 +348,7 @@ def _type_made(function: Function, call: Event) -> Type | None:
     return next((one.target for one in kinds if one.target.bytes > 1), None)
 
 
-def _parts(function: Function) -> tuple[list[Node], list[Event], list[Node]]:
+def _parts(function: Function) -> tuple[list[ValueNode], list[Event], list[ValueNode]]:
     """The nodes and events that have to do with pointers, and the phis among those nodes."""
     nodes = [
         one
@@ -367,7 +367,7 @@ def _parts(function: Function) -> tuple[list[Node], list[Event], list[Node]]:
     return nodes, events, [one for one in nodes if one.operation == "phi"]
 
 
-def _pointers_behind(number: Node) -> Iterator[Node]:
+def _pointers_behind(number: ValueNode) -> Iterator[ValueNode]:
     """Those from which an integer is worked out."""
     seen, waiting = {number}, [number]
     while waiting:

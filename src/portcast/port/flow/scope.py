@@ -5,10 +5,10 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from portcast.port.facts.code import FRAME, Node
+from portcast.port.facts.code import FRAME, ValueNode
 from portcast.port.facts.types import UNKNOWN, Member, Type, Variable
 from portcast.port.flow.code import Listing
-from portcast.port.flow.formulas import Atom, Formula, Path, Root, Step
+from portcast.port.flow.formulas import Atom, Formula, Hop, Path, Root
 from portcast.port.flow.members import Members
 from portcast.port.flow.modules import Modules
 from portcast.port.flow.stretch import address_of
@@ -31,7 +31,7 @@ class Named(NamedTuple):
     guard: str = ""  # unless this holds, the text follows a null pointer
 
 
-class Scope:
+class VisibleNames:
     def __init__(self, listing: Listing, statement: Statement) -> None:
         self.listing, self.statement, self.function = listing, statement, listing.function
         self.spell, self.versions = cache(self._spell), cache(self._versions)
@@ -129,18 +129,18 @@ class Scope:
                     variable,
                 )
         yield from ((address_of(one), None) for one in self.function.variables if self._is_storage(one))
-        yield from [(Path(Root("argument", FRAME)), None)] * bool(self._argument(FRAME))
+        yield from [(Path(Root("argument", FRAME)), None)] if self._argument(FRAME) else []
 
     def _is_storage(self, variable: Variable) -> bool:
         return self.is_fortran and (
             variable.is_common or (not variable.name and variable.type.tag.startswith("FRAME"))
         )
 
-    def _versions(self, variable: Variable) -> list[Node]:
+    def _versions(self, variable: Variable) -> list[ValueNode]:
         """The values that it may have here."""
         function, position = self.function, self.listing.position(self.statement)
         every = function.versions.get(variable, [])
-        found, block = list[Node](), function.events[position].block
+        found, block = list[ValueNode](), function.events[position].block
         waiting, seen = [(block, position)], set[int]()
         while waiting:
             block, end = waiting.pop()
@@ -164,14 +164,14 @@ class Scope:
             waiting += [(one, function.body.starts[one + 1]) for one in earlier]
         return list(dict.fromkeys(found))
 
-    def _is_before(self, phi: Node) -> bool:
+    def _is_before(self, phi: ValueNode) -> bool:
         """A phi that starts a loop is part of that loop."""
         block = phi.inputs[0].detail
         return self.statement.kind != "loop" or all(
             one < block for one in self.function.graph.predecessors[block]
         )
 
-    def _argument(self, position: object) -> Node | None:
+    def _argument(self, position: object) -> ValueNode | None:
         return self.function.arguments.get(position)
 
     def _root(self, root: Root) -> Named | None:
@@ -185,7 +185,7 @@ class Scope:
                 one.inputs[0].operation for one in self.versions(variable)
             ] != ["argument"]:
                 return None
-        elif isinstance(root.key, Node) and root.key.operation == "named":
+        elif isinstance(root.key, ValueNode) and root.key.operation == "named":
             variable = root.key.detail
         if variable is None or not root.is_steady:
             return None
@@ -228,7 +228,7 @@ class Scope:
                 named = self._member(named, 0, [])
         return named if path.is_steady else None
 
-    def _step(self, named: Named, steps: list[Step]) -> Named | None:
+    def _step(self, named: Named, steps: list[Hop]) -> Named | None:
         """Takes the first of the steps, or a part of it."""
         step, kind = steps[0], named.type.kind
         if step.kind == "shift" and named.type.bytes == step.size and named.is_pointer:
@@ -251,7 +251,7 @@ class Scope:
             return self._contained(named, steps)
         return self._member(named, steps.pop(0).offset if step.kind == "member" else 0, steps)
 
-    def _contained(self, named: Named, steps: list[Step]) -> Named | None:
+    def _contained(self, named: Named, steps: list[Hop]) -> Named | None:
         ending, text = _CONTAINERS.get(named.type.tag, ".data()"), named.text
         if named.is_pointer:
             text = f"{named.container}[0]" if text.endswith(".data()") else f"(*{text})"
@@ -289,7 +289,7 @@ class Scope:
         said = self.number(index)
         return Named(f"{text}({said})" if self.is_fortran else f"{text}[{said}]", element) if said else None
 
-    def _member(self, named: Named, offset: int, steps: list[Step]) -> Named | None:
+    def _member(self, named: Named, offset: int, steps: list[Hop]) -> Named | None:
         member = (
             named.type.member_at(offset)
             if named.type.kind == "record" and not named.type.is_library
@@ -299,7 +299,7 @@ class Scope:
             return None
         if not self._may_name(named, member):
             return self._by_accessor(named, offset, steps)
-        steps[:0] = [Step("member", offset - member.offset)] * (offset > member.offset)
+        steps[:0] = [Hop("member", offset - member.offset)] if offset > member.offset else []
         name = member.name.removeprefix("__") if named.text == "" else member.name
         if (
             not name or (self.is_fortran and name[0] == "_") or name.startswith("__chain")
@@ -325,7 +325,7 @@ class Scope:
         this = next((one.type.target for one in self.function.parameters if one.name == "this"), UNKNOWN)
         return not member.is_private or named.text == "this" or named.type.tag == this.tag
 
-    def _by_accessor(self, named: Named, offset: int, steps: list[Step]) -> Named | None:
+    def _by_accessor(self, named: Named, offset: int, steps: list[Hop]) -> Named | None:
         wanted = Path(Root("argument", 0)).member(offset).steps + tuple(steps)
         for one in self._types.accessors.get(named.type.tag, ()):
             if wanted[: len(one.steps)] == one.steps:

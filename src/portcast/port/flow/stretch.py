@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-from portcast.port.facts.code import FRAME, RESULT, Event, Function, Node
+from portcast.port.facts.code import FRAME, RESULT, Event, Function, ValueNode
 from portcast.port.facts.types import Variable
 from portcast.port.flow import library
 from portcast.port.flow.code import Code
-from portcast.port.flow.copies import NOWHERE, Copy, Target, Targets
+from portcast.port.flow.copies import NOWHERE, Clone, Pointee, Targets
 from portcast.port.flow.effects import Cells, cells_at
-from portcast.port.flow.formulas import Atom, Formula, Path, Root, Step
+from portcast.port.flow.formulas import Atom, Formula, Hop, Path, Root
 
 _LONGEST_ACCESSOR = 60  # events of a function whose result is worked out from its arguments
 _PLAIN_NUMBER = 8  # a variable that holds a larger constant keeps its name, since users change such sizes
@@ -25,23 +25,26 @@ def address_of(variable: Variable) -> Path:
     return Path(Root("variable", variable.key, variable=variable))
 
 
-def targets_in(code: Code, copy: Copy, path: Path) -> Targets:
+def targets_in(code: Code, copy: Clone, path: Path) -> Targets:
     root = path.root
     if root.variable and root.kind == "variable":
-        found = frozenset([Target(code.pointers.object_of(copy, root.variable))])
-    elif isinstance(root.key, Node):
+        found = frozenset([Pointee(code.pointers.object_of(copy, root.variable))])
+    elif isinstance(root.key, ValueNode):
         found = copy.targets(root.key)
     else:
         found = frozenset(copy.arguments.get(root.key, ())) if isinstance(root.key, int) else NOWHERE
     for step in path.steps:
         if step.kind == "load":
             found = NOWHERE.union(
-                *(one.pointers.get(at, [Target(one)] * (one.kind == "outside")) for one, at, _ in found)
+                *(
+                    one.pointers.get(at, [Pointee(one)] if one.kind == "outside" else [])
+                    for one, at, _ in found
+                )
             )
         else:
             moves = step.kind == "shift"
             found = frozenset(
-                Target(one, at + step.offset, moved or moves) for one, at, moved in found if one.is_data
+                Pointee(one, at + step.offset, moved or moves) for one, at, moved in found if one.is_data
             )
     return found
 
@@ -55,7 +58,7 @@ class Stretch:
         self.path_at_call = cache(self._path_at_call)
         self._opened: set[object] = set()
 
-    def holds(self, node: Node) -> bool:
+    def holds(self, node: ValueNode) -> bool:
         """A phi at its very start belongs to it only if it loops back there."""
         phi, graph = node.inputs[0] if node.operation == "named" else node, self.function.graph
         if node.position == self.first and phi.operation == "phi" and phi.position == node.position:
@@ -79,17 +82,17 @@ class Stretch:
             first, last = self.function.graph.between(since, first, last)
         return not self.code.writes(self.function).any_within(self.cells(path, size), first, last)
 
-    def _opaque(self, node: Node) -> Atom:
+    def _opaque(self, node: ValueNode) -> Atom:
         return Atom("node", node, self._is_steady(node))
 
-    def _is_steady(self, node: Node) -> bool:
+    def _is_steady(self, node: ValueNode) -> bool:
         if node.position >= 0:
             return not self.holds(node)
         return all(
             self.path(one).is_steady if one.is_pointer else self.number(one).is_steady for one in node.inputs
         )
 
-    def _seen_through(self, node: Node) -> Node | None:
+    def _seen_through(self, node: ValueNode) -> ValueNode | None:
         """What a name or a phi stands for. One name from outside the stretch is as good as any other."""
         if node.operation == "named":
             inner = node.inputs[0]
@@ -115,11 +118,11 @@ class Stretch:
             )
         return node.inputs[0] if node.operation in ("convert", "paren") else None
 
-    def _is_reallocation(self, node: Node) -> bool:
+    def _is_reallocation(self, node: ValueNode) -> bool:
         """After an assignment that may allocate it anew, an array is still what its descriptor says."""
         return node.operation == "call" and bool(library.size_arguments(self.function.events[node.position]))
 
-    def _number(self, node: Node) -> Formula:
+    def _number(self, node: ValueNode) -> Formula:
         operation, inputs = node.operation, node.inputs
         if operation == "int":
             return Formula.of(node.detail)
@@ -138,7 +141,7 @@ class Stretch:
             return Formula.of(self._opaque(node))
         return operated(operation, [self.number(one) for one in inputs], node.type.kind == "integer")
 
-    def _path(self, node: Node) -> Path:
+    def _path(self, node: ValueNode) -> Path:
         operation, inputs = node.operation, node.inputs
         if operation == "variable":
             return address_of(node.detail)
@@ -162,7 +165,11 @@ class Stretch:
         return Path(Root("node", node, operation == "literal" or self._is_steady(node)))
 
     def load_number(self, path: Path, size: int, since: int | None = None) -> Formula:
-        if isinstance(literal := path.root.key, Node) and literal.operation == "literal" and literal.inputs:
+        if (
+            isinstance(literal := path.root.key, ValueNode)
+            and literal.operation == "literal"
+            and literal.inputs
+        ):
             return self.number(literal.inputs[0])
         if (stored := self._forwarded(path)) and not stored.is_pointer:
             return self.number(stored)
@@ -171,9 +178,9 @@ class Stretch:
     def load_pointer(self, path: Path, since: int | None = None) -> Path:
         if (stored := self._forwarded(path)) and stored.is_pointer:
             return self.path(stored)
-        return Path(path.root, (*path.steps, Step("load", is_steady=self.keeps(path, 8, since))))
+        return Path(path.root, (*path.steps, Hop("load", is_steady=self.keeps(path, 8, since))))
 
-    def _forwarded(self, path: Path) -> Node | None:
+    def _forwarded(self, path: Path) -> ValueNode | None:
         """The only value of one of the compiler's temporaries, such as the descriptor of a section."""
         variable = path.root.variable
         if (
@@ -201,7 +208,7 @@ class Stretch:
                 found.setdefault((node.detail, offset), []).append(event)
         return found
 
-    def _result(self, node: Node) -> Formula | Path | None:
+    def _result(self, node: ValueNode) -> Formula | Path | None:
         call = self.function.events[node.position]
         if call.symbol == library.PACKING[0]:
             return self.load_pointer(self.path(call.call.arguments[0]), node.position)
@@ -284,7 +291,7 @@ class Stretch:
         return formula.replaced(seen)
 
 
-def _choices(phi: Node) -> list[Node]:
+def _choices(phi: ValueNode) -> list[ValueNode]:
     """Its inputs, through the compiler's own phis before it."""
     is_earlier = [one.operation == "phi" and one.position < phi.position for one in phi.inputs]
     return [
@@ -294,7 +301,7 @@ def _choices(phi: Node) -> list[Node]:
     ]
 
 
-def _argument(call: Event, position: object) -> Node | None:
+def _argument(call: Event, position: object) -> ValueNode | None:
     if position in (FRAME, RESULT):
         return call.call.frame if position == FRAME else call.call.into
     return next((one for at, one in enumerate(call.call.arguments) if at == position), None)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from portcast.port.facts.code import Event, Node
+from portcast.port.facts.code import Event, ValueNode
 from portcast.port.flow import library
 from portcast.port.flow.anchors import Anchors, has_one_block
 from portcast.port.flow.code import Code
-from portcast.port.flow.copies import Copy, Object, Target
+from portcast.port.flow.copies import Clone, Object, Pointee
 from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.formulas import Atom, Formula, Path
 from portcast.port.flow.stretch import Stretch, stretch_of, targets_in
@@ -47,13 +47,13 @@ def any_element(path: Path, counter: str) -> Path:
     return Path(path.root, tuple(steps))
 
 
-def _are_starts(targets: Iterable[Target]) -> bool:
+def _are_starts(targets: Iterable[Pointee]) -> bool:
     found = [one for one in targets if one.object.is_data]
     return bool(found) and not any(one.has_moved or one.offset for one in found)
 
 
-def _phi(key: object) -> Node | None:
-    return key.plain if isinstance(key, Node) and key.plain.operation == "phi" else None
+def _phi(key: object) -> ValueNode | None:
+    return key.plain if isinstance(key, ValueNode) and key.plain.operation == "phi" else None
 
 
 class Tables:
@@ -128,7 +128,7 @@ class Tables:
 class _Store:
     """Of a row's address in its table. Sizes are taken to be positive."""
 
-    def __init__(self, code: Code, tables: Tables, copy: Copy, event: Event) -> None:
+    def __init__(self, code: Code, tables: Tables, copy: Clone, event: Event) -> None:
         self._code, self._tables, self.copy, self.event = code, tables, copy, event
         self._stretch = stretch_of(code, copy.function)
         is_plain = event.kind == "write" and event.value.is_pointer
@@ -207,7 +207,7 @@ class _Store:
         if atom.kind == "load":
             return not any(one.kind == "shift" for one in atom.key.steps)
         if atom.kind == "node":
-            return isinstance(atom.key, Node) and not self.copy.function.graph.cycle(
+            return isinstance(atom.key, ValueNode) and not self.copy.function.graph.cycle(
                 max(0, atom.key.position)
             )
         return atom.kind == "argument"

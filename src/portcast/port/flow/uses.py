@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from portcast.port.facts.code import Event, Function, Node
+from portcast.port.facts.code import Event, Function, ValueNode
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.effects import Cell, Cells, extent
-from portcast.port.flow.formulas import Atom, Formula, Path, Root, Step
+from portcast.port.flow.formulas import Atom, Formula, Hop, Path, Root
 from portcast.port.flow.loops import comparison, control_of
 from portcast.port.flow.stretch import Stretch, stretch_of
 from portcast.port.flow.tables import Tables
@@ -19,7 +19,7 @@ _MOST_USES = 60  # of one function; beyond them the ranges are dropped
 _JUMPS = frozenset(["continue", "break", "return", "goto", "go", "cycle", "exit"])
 UNKNOWN = Path(Root("node", "unknown", False))
 
-Range = tuple[Formula, Formula]  # the first byte, and the one after the last
+ByteRange = tuple[Formula, Formula]  # the first byte, and the one after the last
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Use:
     path: Path  # to the array, without the subscripts
     cells: Cells
     writes: bool
-    range: Range | None = None  # from that path
+    range: ByteRange | None = None  # from that path
     is_sure: bool = False  # no condition skips it
     is_inside: bool = False  # the array has been entered at another element than its first
 
@@ -168,7 +168,7 @@ class Uses:
             left |= touched & self._code.effects.near(
                 extent(one, 0) for one in kept if one.object.is_data and library.keeper(call) != "mpi"
             )
-            yield from [Use(UNKNOWN, frozenset(left), writes)] * bool(left)
+            yield from [Use(UNKNOWN, frozenset(left), writes)] if left else []
 
     @staticmethod
     def _bounds_of(
@@ -222,7 +222,7 @@ class _Touches:
 def _is_counter(atom: Atom, name: str) -> bool:
     node = atom.key
     return (
-        isinstance(node, Node)
+        isinstance(node, ValueNode)
         and node.operation == "named"
         and node.detail.name == name
         and node.plain.operation == "phi"
@@ -248,7 +248,7 @@ def _context(_: Code, tops: Sequence[Statement], statement: Statement) -> tuple[
     return loops, not (chooses or may_skip)
 
 
-def _over(covered: Range | None, bounds: tuple[Atom, Formula, Formula] | None) -> Range | None:
+def _over(covered: ByteRange | None, bounds: tuple[Atom, Formula, Formula] | None) -> ByteRange | None:
     """Over all the iterations of a loop."""
     if not covered or not bounds:
         return covered
@@ -263,16 +263,16 @@ def _over(covered: Range | None, bounds: tuple[Atom, Formula, Formula] | None) -
     return ends[0], ends[1]
 
 
-def _has_folded(listing: Listing, tops: Sequence[Statement], covered: Range, use: Use) -> bool:
+def _has_folded(listing: Listing, tops: Sequence[Statement], covered: ByteRange, use: Use) -> bool:
     """Whether a number in it may be the value of a macro, which the user may change."""
     size = min((one.size for one in use.cells), default=1)
     has_numbers = any(abs(factor) > 8 * max(size, 8) for one in covered for _, factor in one.terms)
     return has_numbers and any(map(listing.has_constants, tops))
 
 
-def spanned(ranges: Iterable[Range | None]) -> Range | None:
+def spanned(ranges: Iterable[ByteRange | None]) -> ByteRange | None:
     """One that holds them all, if their ends differ by constants or by sizes."""
-    found: Range | None = None
+    found: ByteRange | None = None
     for one in ranges:
         if one is None:
             return None
@@ -292,4 +292,4 @@ def _extreme(one: Formula, other: Formula, direction: int) -> Formula | None:
 
 
 def through_pointer(path: Path) -> Path:
-    return Path(path.root, (*path.steps, Step("load")))
+    return Path(path.root, (*path.steps, Hop("load")))

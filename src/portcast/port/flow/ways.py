@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from portcast.port.facts.code import Event
 from portcast.port.flow.code import Code, Listing
-from portcast.port.flow.copies import Copy, Object
+from portcast.port.flow.copies import Clone, Object
 from portcast.port.source.statements import Statement
 
 _DEEPEST_WAY = 50
@@ -23,7 +23,7 @@ def ways_to(code: Code, made: Object) -> list[Way]:
     return _ways_to(code, made.owner, made.event)
 
 
-def runs_with(code: Code, copy: Copy, event: Event, made: Object) -> bool:
+def runs_with(code: Code, copy: Clone, event: Event, made: Object) -> bool:
     """Whether no branch decides on this event but those that decide on that allocation."""
     return set(_ways_to(code, copy, event)) <= set(ways_to(code, made))
 
@@ -39,7 +39,7 @@ def are_alternatives(code: Code, made: Collection[Object]) -> bool:
     )
 
 
-def _ways_to(code: Code, copy: Copy | None, event: Event | None) -> list[Way]:
+def _ways_to(code: Code, copy: Clone | None, event: Event | None) -> list[Way]:
     found = list[Way]()
     while copy and event and len(found) < _DEEPEST_WAY:
         listing = code.listing_if_any(copy.function)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from portcast.port.facts.code import Event, Function, Node
+from portcast.port.facts.code import Event, Function, ValueNode
 from portcast.port.flow import library
 from portcast.port.source.statements import Statement, split, words
 
@@ -20,7 +20,7 @@ _OPERATORS = {
 _CALLS = {"fmin": "minimum", "fminf": "minimum", "fmax": "maximum", "fmaxf": "maximum"}
 
 
-def operator_of(function: Function, write: Event, reads: Collection[Node]) -> str:
+def operator_of(function: Function, write: Event, reads: Collection[ValueNode]) -> str:
     """Empty unless the new value is the old one, which is among these `reads`, combined with others."""
     found = _chain(function, write.value.inputs[0] if write.kind == "set" else write.value, reads)
     return found if found and found != "same" else ""
@@ -59,7 +59,7 @@ def only_adds(statement: Statement, name: str) -> bool:
     )
 
 
-def _chain(function: Function, node: Node, reads: Collection[Node]) -> str | None:
+def _chain(function: Function, node: ValueNode, reads: Collection[ValueNode]) -> str | None:
     """None if it does not use the old value, and empty if it uses it in another way."""
     if node in reads:
         return "same"

@@ -91,7 +91,9 @@ def algorithm_of(body: Body) -> Algorithm:
     parts = dict(zip(form, given[2:], strict=True))
     first, count = _range(body, *given[:2])
     made = Algorithm([(body.scope.new_names("k", 1)[0], "0", count)], [], call, value=parts.get("v", ()))
-    made.inputs = [first] * (name != "fill") + [_start(body, parts["i"]) for _ in form[: "i" in form]]
+    made.inputs = ([first] if name != "fill" else []) + [
+        _start(body, parts["i"]) for _ in form[: "i" in form]
+    ]
     made.output = first if name == "fill" else _start(body, parts["o"]) if "o" in form else None
     made.function, made.fold = (callee_of(body, parts[one]) if one in parts else None for one in "fr")
     if name in _STORES and len(statement.tokens) > len(call) + 1:

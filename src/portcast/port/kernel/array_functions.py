@@ -60,7 +60,7 @@ class ArrayFunction:
                 ("min", "("),
                 ("dim", "="),
             ):
-                said.append(token.text + " " * (token.text == ","))
+                said.append(token.text + (" " if token.text == "," else ""))
             else:
                 raise RefusalError(
                     f"the shape of `{self.function.name}` depends on `{token.text}`, unknown to its caller",

@@ -33,7 +33,7 @@ class Range(NamedTuple):
     tokens: Tokens = ()  # its subscript, if that is written
 
 
-class Designator(NamedTuple):
+class ArrayOperand(NamedTuple):
     """An array, a section or an element."""
 
     whole: Tokens
@@ -71,23 +71,23 @@ class Expressions:
 
     def __init__(self, body: Body) -> None:
         self._body, self._spelling = body, body.listing.source.spelling
-        self.calls: dict[int, Designator] = {}  # that are worked out beforehand, by their starts
+        self.calls: dict[int, ArrayOperand] = {}  # that are worked out beforehand, by their starts
 
-    def operands(self, tokens: Tokens) -> list[Designator]:
+    def operands(self, tokens: Tokens) -> list[ArrayOperand]:
         """Those with a rank."""
         return [one for one in self._designators(tokens) if one.ranges]
 
-    def mentions(self, tokens: Tokens) -> Iterator[Designator]:
+    def mentions(self, tokens: Tokens) -> Iterator[ArrayOperand]:
         """The arrays and the elements that it reads, with those in subscripts."""
         for one in (one for one in self._designators(tokens) if not one.stand_in):
             yield one
             yield from self.in_subscripts(one.whole)
 
-    def in_subscripts(self, designator: Tokens) -> Iterator[Designator]:
+    def in_subscripts(self, designator: Tokens) -> Iterator[ArrayOperand]:
         for part in (one for one in split(designator, "%") if len(one) > 1):
             yield from self.mentions(bracketed(part, 1))
 
-    def _designators(self, tokens: Tokens) -> Iterator[Designator]:
+    def _designators(self, tokens: Tokens) -> Iterator[ArrayOperand]:
         at = 0
         while at < len(tokens):
             token, following = tokens[at], words(tokens[at + 1 : at + 2])
@@ -120,7 +120,7 @@ class Expressions:
             return
         raise RefusalError(f"its array syntax has `{name}`, which is not elemental", BY_HAND)
 
-    def _designator(self, tokens: Tokens, start: int, kind: Type) -> tuple[int, Designator | None]:
+    def _designator(self, tokens: Tokens, start: int, kind: Type) -> tuple[int, ArrayOperand | None]:
         """Gives where it ends, and itself unless it is a plain scalar."""
         at, found = start + 1, None
         while True:
@@ -133,7 +133,7 @@ class Expressions:
                 name = tokens[start:at]
                 ranges = self._ranges(name, listed, kind.rank)
                 if not (found and found.ranges):
-                    found = Designator((), name, listed, ranges, kind.target)
+                    found = ArrayOperand((), name, listed, ranges, kind.target)
                 kind = kind.target
             if words(tokens[end : end + 1]) != "%":
                 break
@@ -207,7 +207,7 @@ def _members(record: Type) -> Iterator[Member]:
 class Loops:
     """Those that go through the elements of an operand, and of any other of its shape."""
 
-    def __init__(self, counters: Sequence[str], lead: Designator) -> None:
+    def __init__(self, counters: Sequence[str], lead: ArrayOperand) -> None:
         self.counters, self._lead = list(counters[: len(lead.ranges)]), list(map(_counted, lead.ranges))
 
     @property
@@ -225,7 +225,7 @@ class Loops:
     def element_of(self, work: str) -> str:
         return f"{work}({', '.join(self.counters)})"
 
-    def changes(self, operands: Sequence[Designator]) -> Changes:
+    def changes(self, operands: Sequence[ArrayOperand]) -> Changes:
         """They turn each into one element."""
         found = Changes()
         for one in operands:

@@ -16,7 +16,7 @@ from portcast.port.flow.effects import Cell
 from portcast.port.flow.loops import Cycle, control_of
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, Tokens, words
-from portcast.profile.format import Loop
+from portcast.profiler.profile import Loop
 
 _PRINTS = re.compile(
     r"(__)?f?printf(_chk)?|f?puts|putchar|f?putc|fwrite|fflush|_ZNSo\w+|_ZStlsI\w+|_ZSt(4endl|5flush)\w+"
@@ -27,7 +27,7 @@ _CLOCKS = re.compile(
     r"|_gfortran_(cpu_time|system_clock)_\d+"
 )
 _ADDS = re.compile(r"(?P<sum>[^=]+)([-+]=.+|=(?P=sum)[-+].+|=.+\+(?P=sum);?)")
-Place = Variable | Cell
+VariableOrCell = Variable | Cell
 
 
 @dataclass
@@ -69,8 +69,8 @@ class Asides:
 class _Use:
     """What some code does, with all that it calls."""
 
-    reads: set[Place] = field(default_factory=set)
-    writes: set[Place] = field(default_factory=set)
+    reads: set[VariableOrCell] = field(default_factory=set)
+    writes: set[VariableOrCell] = field(default_factory=set)
     prints: bool = False
     reads_a_clock: bool = False
     calls: bool = False  # a function of the program's
@@ -85,11 +85,11 @@ class _Use:
         self.is_known &= other.is_known
 
 
-def _variable(place: Place) -> Variable | None:
+def _variable(place: VariableOrCell) -> Variable | None:
     return place if isinstance(place, Variable) else place.object.variable
 
 
-def _names(places: Iterable[Place]) -> set[str]:
+def _names(places: Iterable[VariableOrCell]) -> set[str]:
     return {variable.name for one in places if (variable := _variable(one))} - {""}
 
 
@@ -138,7 +138,7 @@ class _Uses:
         return any(one.is_data and not (one.variable and one.variable.is_constant) for one in objects)
 
 
-def _is_own(place: Place, function: Function) -> bool:
+def _is_own(place: VariableOrCell, function: Function) -> bool:
     if isinstance(place, Variable):
         return not place.symbol
     found = place.object
@@ -267,7 +267,9 @@ class _Splitter:
             and self._only_times(self._listing, timing, set())
         )
 
-    def _only_times(self, listing: Listing, statements: Sequence[Statement], times: set[Place]) -> bool:
+    def _only_times(
+        self, listing: Listing, statements: Sequence[Statement], times: set[VariableOrCell]
+    ) -> bool:
         """Whether all that they change is a time. They will run once, so a count of calls would be wrong."""
         function, is_top = listing.function, listing is self._listing
         for one in (it for top in statements for it in top.walk()):

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from portcast.port.facts.code import Event, Function, Node
+from portcast.port.facts.code import Event, Function, ValueNode
 from portcast.port.facts.types import Type, Variable
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.copies import Object
 from portcast.port.flow.effects import Cells
 from portcast.port.flow.formulas import Path
-from portcast.port.flow.scope import Scope
+from portcast.port.flow.scope import VisibleNames
 from portcast.port.flow.stretch import Stretch, stretch_of
 from portcast.port.kernel.asides import asides_of
 from portcast.port.kernel.automatics import Automatics, automatics_in, automatics_of, objects_below
@@ -36,7 +36,7 @@ _WHAT = {
 
 
 @dataclass(frozen=True)
-class Access:
+class MemoryAccess:
     """A read or a write of memory."""
 
     path: Path
@@ -78,9 +78,9 @@ class Accesses:
     """Of each function, to memory that outlives it."""
 
     def __init__(self, code: Code, observed: Observed) -> None:
-        self._code, self._observed, self._known = code, observed, dict[Function, list[Access]]()
+        self._code, self._observed, self._known = code, observed, dict[Function, list[MemoryAccess]]()
 
-    def of_function(self, function: Function) -> list[Access]:
+    def of_function(self, function: Function) -> list[MemoryAccess]:
         if function not in self._known:
             self._known[function] = []
             found = self.of_events(stretch_of(self._code, function), on_a_device(self._code, function))
@@ -92,7 +92,7 @@ class Accesses:
             self._known[function] = list(kept.values())
         return self._known[function]
 
-    def of_events(self, stretch: Stretch, events: list[Event]) -> Iterator[Access]:
+    def of_events(self, stretch: Stretch, events: list[Event]) -> Iterator[MemoryAccess]:
         code, function = self._code, stretch.function
         listing = code.listing_if_any(function)
         for event in (one for one in events if one.kind in ("read", "write", "call")):
@@ -101,7 +101,7 @@ class Accesses:
             has_run = has_run or event.block in code.shared(_blocks_that_passed, listing, self._observed)
             if event.kind != "call":
                 writes = event.kind == "write"
-                yield Access(
+                yield MemoryAccess(
                     stretch.path(event.address), event.type, writes, effect[writes], event, origin, has_run
                 )
                 continue
@@ -111,7 +111,7 @@ class Accesses:
                     writes = library.may_write(event, position) and (
                         not position or library.name_of(event) not in library.COPIES
                     )
-                    yield Access(
+                    yield MemoryAccess(
                         stretch.path(node), node.pointee, writes, effect[writes], event, origin, has_run
                     )
             is_reached = has_run or not listing or self._observed.has_run(listing, event, wholly=False)
@@ -121,7 +121,7 @@ class Accesses:
                 yield replace(one, path=path, cells=one.cells & effect[one.writes], event=event, has_run=ran)
 
 
-def _outlives(access: Access, function: Function) -> bool:
+def _outlives(access: MemoryAccess, function: Function) -> bool:
     return any(
         one.object.kind != "variable" or not one.object.owner or one.object.owner.function is not function
         for one in access.cells
@@ -137,7 +137,11 @@ class Body:
         checked: Checked | None = None,
     ) -> None:
         self.listing, self.statement, self.observed = listing, statement, observed
-        self.code, self.function, self.scope = listing.code, listing.function, Scope(listing, statement)
+        self.code, self.function, self.scope = (
+            listing.code,
+            listing.function,
+            VisibleNames(listing, statement),
+        )
         on_host = statement.children if statement.kind == "branch" else []  # only its condition is a kernel
         self.checked = self.code.shared(Checks).of_loop(listing, statement) if checked is None else checked
         self._is_a_loop = statement.kind == "loop" or checked is not None
@@ -201,7 +205,7 @@ class Body:
         return self.automatics.objects.union(*(self.code.shared(objects_below, one) for one in callees))
 
     @cached_property
-    def shared(self) -> list[Access]:
+    def shared(self) -> list[MemoryAccess]:
         """The accesses that are not to an iteration's own variables."""
         found = self.code.shared(Accesses, self.observed).of_events(self.stretch, self.events)
         return [
@@ -256,7 +260,7 @@ class Body:
                 _check_library(event, place)
 
 
-def _is_too_wide(value: Node) -> bool:
+def _is_too_wide(value: ValueNode) -> bool:
     """Or any step between it and what has been loaded."""
     kind, steps = value.type, (one for one in value.inputs if one.position < 0 and one.operation != "phi")
     is_real = kind.kind in ("real", "complex")

@@ -15,9 +15,9 @@ from portcast.port.flow.scope import Named
 from portcast.port.flow.tables import POINTER_BYTES, Tables, any_element, place_of
 from portcast.port.flow.uses import Uses, through_pointer
 from portcast.port.flow.ways import covers_all_ways, ways_to
-from portcast.port.kernel.body import Access, Body
-from portcast.port.kernel.kernel import Handle, Kernel
-from portcast.port.kernel.links import Link
+from portcast.port.kernel.body import Body, MemoryAccess
+from portcast.port.kernel.kernel import Handle, PortedLoop
+from portcast.port.kernel.links import ChainLink
 from portcast.port.kernel.roles import mentions_of
 from portcast.port.source.statements import Tokens, closing
 
@@ -29,7 +29,7 @@ def is_linked(handle: Handle, kind: str) -> bool:
     return bool(handle.link and handle.link.kind == kind)
 
 
-def moved_tables(kernel: Kernel) -> list[Handle]:
+def moved_tables(kernel: PortedLoop) -> list[Handle]:
     """Those whose copies get the device's addresses for each launch."""
     paths = {one.link.table for one in kernel.handles if one.link}
     return [one for one in kernel.handles if one.path in paths]
@@ -42,9 +42,9 @@ class Chains:
         self._body, self._handle, self._stretch = body, handle, body.stretch
         self._tables, self._firsts = body.code.shared(Tables), set[Path]()
 
-    def relocate(self, reads: Iterable[Access]) -> None:
+    def relocate(self, reads: Iterable[MemoryAccess]) -> None:
         """Takes on the flat tables among those from which the kernel reads pointers."""
-        found: dict[Path, list[tuple[list[Path], Access]]] = {}
+        found: dict[Path, list[tuple[list[Path], MemoryAccess]]] = {}
         for one in reads:
             first = self._first(self._stretch.load_pointer(one.path))
             if first and first.is_steady:
@@ -69,7 +69,9 @@ class Chains:
             self._firsts.update(levels)
             for at, (above, level) in enumerate(zip([table, *levels], levels, strict=False)):
                 handle = self._handle(level, read.event, False)
-                handle.link = Link("flat", self._stretch.cells(above, POINTER_BYTES), pins=self._pins(level))
+                handle.link = ChainLink(
+                    "flat", self._stretch.cells(above, POINTER_BYTES), pins=self._pins(level)
+                )
                 if table in moved:
                     handle.link.table = above
                 else:
@@ -96,7 +98,7 @@ class Chains:
         place = place_of(first)
         return [*self._levels(place.pointer), first] if place and self._first(first) else [first]
 
-    def _rows(self, table: Path, levels: list[Path], reads: list[Access]) -> list[list[Tokens]] | None:
+    def _rows(self, table: Path, levels: list[Path], reads: list[MemoryAccess]) -> list[list[Tokens]] | None:
         """For each level, the places in the text that give a row's address. None if there are others."""
         body, named = self._body, self._body.scope.spell(table)
         if not named or not all(one.is_own for one in reads):
@@ -155,7 +157,7 @@ class Chains:
         if guard is None:
             return False
         handle = self._handle(pointer, event, False)
-        link = handle.link = handle.link or Link("member" if place.is_steady else "rows")
+        link = handle.link = handle.link or ChainLink("member" if place.is_steady else "rows")
         if guard:
             missing = (one for one in pointers_to(pointer) if self._may_be_missing(one))
             link.optional = handle.cells.union(*(self._stretch.cells(one, ALL) for one in missing))
@@ -176,12 +178,12 @@ class Chains:
         if not named or not named.descriptor:
             return False
         handle = self._handle(pointer, event, False, named)
-        link = handle.link = handle.link or Link("rows")
+        link = handle.link = handle.link or ChainLink("rows")
         link.places |= self._stretch.cells(place, POINTER_BYTES)
         self._note_uses(handle, lambda *_: True)
         whole = self._handle(place.array, event, False, table)
         stores = (cell for one in self._body.shared if one.writes for cell in one.cells)
-        whole.link = Link("table", self._body.code.effects.near(whole.cells).intersection(stores))
+        whole.link = ChainLink("table", self._body.code.effects.near(whole.cells).intersection(stores))
         return True
 
     def _named(self, place: Path) -> Named | None:

@@ -14,13 +14,13 @@ from portcast.port.facts.code import Event, Function
 from portcast.port.facts.types import Type
 from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
-from portcast.port.flow.scope import Scope
+from portcast.port.flow.scope import VisibleNames
 from portcast.port.kernel.designators import Designator, designators
 from portcast.port.source.statements import Statement, Tokens, occurrences, words
 
 
 @dataclass(eq=False)
-class Check:
+class ErrorCheck:
     """Statements that end the program, or an `assert`."""
 
     statements: list[Statement]
@@ -51,7 +51,7 @@ class Checked:
     """The checks of a loop or a function, and its calls of functions that need a copy for the device."""
 
     listing: Listing
-    checks: list[Check]
+    checks: list[ErrorCheck]
     calls: dict[Event, "Checked"]
     given: dict[Given, str] = field(
         default_factory=dict
@@ -89,7 +89,7 @@ class Checked:
         return list(dict.fromkeys(it for one in self.calls.values() for it in (*one.below, one)))
 
     @property
-    def every(self) -> list[Check]:
+    def every(self) -> list[ErrorCheck]:
         return [check for one in (*self.below, self) for check in one.checks]
 
 
@@ -106,7 +106,7 @@ class Checks:
         """The same for copies that come out the same."""
         known = self._copies.setdefault(copy.listing.function, [])
         key = [(one.key, one.word) for one in copy.given], [one.name for one in copy.calls.values()]
-        known += [key] * (key not in known)
+        known += [key] if key not in known else []
         return str(known.index(key) + 1) * bool(known.index(key))
 
     def of_function(self, function: Function) -> Checked | None:
@@ -151,7 +151,7 @@ class Checks:
             return frozenset()
         callees = self._code.pointers.callees(function, call)
         if not callees:
-            return frozenset([library.status_of(call)] * library.ends_the_program(call))
+            return frozenset([library.status_of(call)] if library.ends_the_program(call) else [])
         (callee, *_) = callees
         if callee not in self._ends:
             self._ends[callee] = frozenset()
@@ -181,7 +181,7 @@ class Checks:
             seen.update(following)
         return frozenset(found)
 
-    def _checks(self, listing: Listing, top: Statement) -> Iterator[Check]:
+    def _checks(self, listing: Listing, top: Statement) -> Iterator[ErrorCheck]:
         function = listing.function
         ending = [one for one in listing.events(top) if self._endings(function, one)]
         for last in dict.fromkeys(listing.statement_of[one.position] for one in ending):
@@ -190,7 +190,7 @@ class Checks:
             if last.keyword == "assert" and not function.is_fortran:
                 calls = {one for one in ending if listing.statement_of[one.position] is last}
                 if [one.symbol for one in calls] == ["__assert_fail"]:
-                    yield Check([last], calls, frozenset([library.status_of(*calls)]))
+                    yield ErrorCheck([last], calls, frozenset([library.status_of(*calls)]))
                 continue
             ways = self._ends_within(function, _events_of(listing, [last]))
             is_conditional = any(one.kind == "branch" and top.holds(one) for one in last.around())
@@ -202,7 +202,7 @@ class Checks:
 
     def _check(
         self, listing: Listing, top: Statement, run: list[Statement], ways: frozenset[object]
-    ) -> Check | None:
+    ) -> ErrorCheck | None:
         """None unless the host can run these statements after the loop."""
         events = _events_of(listing, run)
         if not _can_move(listing, run) or self._ends_within(listing.function, events) != ways:
@@ -211,7 +211,7 @@ class Checks:
         changed = {root_name(one) for one in events if one.kind in ("set", "write")}
         if changed - own - {""} or not all(self._only_reports(listing.function, one) for one in events):
             return None
-        check, scope = Check(run, set(events), ways), Scope(listing, run[0])
+        check, scope = ErrorCheck(run, set(events), ways), VisibleNames(listing, run[0])
         varying = varying_names(listing, top, check.events) - own
         tokens = [token for one in run for token in one.tokens]
         found = [one for one in designators(scope, tokens) if one.tokens[0].text not in own]
@@ -329,7 +329,7 @@ def _is_small(kind: Type) -> bool:
     return kind.kind == "record" and not kind.pointer_offsets and not any(kind.arrays())
 
 
-def _note(check: Check, one: Designator, varying: set[str], listing: Listing, top: Statement) -> bool:
+def _note(check: ErrorCheck, one: Designator, varying: set[str], listing: Listing, top: Statement) -> bool:
     """Among the check's values, if the host does not have it. False if nothing can carry it there."""
     is_varying = any(token.text in varying for token in one.tokens)
     if not is_varying and (_is_text(one.type) or (one.type.is_number and not one.is_element)):

@@ -4,16 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from portcast.port.facts.code import Function, Node
+from portcast.port.facts.code import Function, ValueNode
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.formulas import Atom, Formula, Path
 from portcast.port.flow.loops import control_of
 from portcast.port.flow.stretch import Stretch, stretch_of
 from portcast.port.flow.uses import Uses, spanned
 from portcast.port.kernel.accumulators import operator_of
-from portcast.port.kernel.body import Access, Body
+from portcast.port.kernel.body import Body, MemoryAccess
 from portcast.port.kernel.kernel import Roles
-from portcast.port.kernel.verdicts import Verdict, stem
+from portcast.port.kernel.verdicts import Clearance, stem
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, Tokens, closing, split, words
 
@@ -52,11 +52,11 @@ def has_own_elements(body: Body, name: str, counter: str) -> bool:
 class Conflicts:
     """Adds the atomics to the roles. A `RefusalError` names a line that no clause makes safe."""
 
-    def __init__(self, body: Body, verdict: Verdict, roles: Roles) -> None:
+    def __init__(self, body: Body, verdict: Clearance, roles: Roles) -> None:
         self._body, self._verdict, self._roles = body, verdict, roles
         control = control_of(body.statement, body.function.is_fortran)
         self._counter = control.counter if control else ""
-        self._arrays: dict[Path, list[Access]] = defaultdict(list)
+        self._arrays: dict[Path, list[MemoryAccess]] = defaultdict(list)
         for one in body.shared:
             is_own = roles.owns(one.path) or one.path.array in roles.own
             if not is_own and not any(one.path.pointer == it.path for it in roles.scratch):
@@ -73,7 +73,7 @@ class Conflicts:
             self._check_lines_that_never_ran(accesses)
             self._check_callers(path, accesses)
 
-    def _add_atomics(self, accesses: list[Access]) -> None:
+    def _add_atomics(self, accesses: list[MemoryAccess]) -> None:
         """Where the profile has seen iterations meet, and where only the input keeps them apart."""
         body = self._body
         for one in (one for one in accesses if one.writes and one.is_own and one.event.kind == "write"):
@@ -100,7 +100,7 @@ class Conflicts:
                     "Write it as `x = x + ...`.",
                 )
 
-    def _is_apart(self, access: Access, accesses: list[Access]) -> bool:
+    def _is_apart(self, access: MemoryAccess, accesses: list[MemoryAccess]) -> bool:
         """Whether the source shows that no other iteration uses this element, or one that ran is just like
         it.
         """
@@ -146,7 +146,7 @@ class Conflicts:
             elif not is_other and one.has_run and self._is_read_too(one):
                 raise RefusalError(f"{one.origin[1].place} changes what others update, and cannot be atomic")
 
-    def _is_read_too(self, write: Access) -> bool:
+    def _is_read_too(self, write: MemoryAccess) -> bool:
         lines = self._body.listing.statement_of
         return any(
             not one.writes
@@ -155,7 +155,7 @@ class Conflicts:
             for one in self._arrays[write.path.array]
         )
 
-    def _update_of(self, write: Access) -> tuple[Listing, Statement] | None:
+    def _update_of(self, write: MemoryAccess) -> tuple[Listing, Statement] | None:
         """Its statement, if that combines the element with a value, and can have a directive."""
         code, (function, event) = self._body.code, write.origin
         listing = code.listing_if_any(function)
@@ -174,19 +174,19 @@ class Conflicts:
         )
         return (listing, statement) if is_shared and reads and operator_of(function, event, reads) else None
 
-    def _make_atomic(self, write: Access) -> None:
+    def _make_atomic(self, write: MemoryAccess) -> None:
         if (found := self._update_of(write)) and write.is_own:
             self._roles.atomics[found[1]] = False
         elif found:
             self._roles.called_atomics[found[1]] = found[0]
 
-    def _is_atomic(self, access: Access) -> bool:
+    def _is_atomic(self, access: MemoryAccess) -> bool:
         function, event = access.origin
         listing = self._body.code.listing_if_any(function)
         statement = listing.statement_of[event.position] if listing else None
         return statement in self._roles.atomics or statement in self._roles.called_atomics
 
-    def _has_own_element(self, access: Access, accesses: list[Access]) -> bool:
+    def _has_own_element(self, access: MemoryAccess, accesses: list[MemoryAccess]) -> bool:
         body = self._body
         named = body.scope.spell(access.path.array)
         names = {stem(named.container or named.text).rpartition(".")[2]} if named else set()
@@ -200,7 +200,7 @@ class Conflicts:
             bool(factor) and self._has_own_row(access)
         )
 
-    def _has_own_row(self, access: Access) -> bool:
+    def _has_own_row(self, access: MemoryAccess) -> bool:
         """Whether all that an iteration and its callees use lies within the bytes of one step."""
         body = self._body
         uses = body.code.shared(Uses, body.code.effects.near(access.cells), False)
@@ -218,7 +218,7 @@ class Conflicts:
         return [one for one in formula.atoms if not one.is_steady and self._name(one) == self._counter]
 
     def _name(self, atom: Atom) -> str:
-        if isinstance(atom.key, Node) and atom.key.operation == "named":
+        if isinstance(atom.key, ValueNode) and atom.key.operation == "named":
             return str(atom.key.detail.name)
         named = self._body.scope.spell(atom.key, "integer") if atom.kind == "load" else None
         return named.text if named else ""
@@ -238,7 +238,7 @@ class Conflicts:
             or abs(self._factor(shift).constant or 0) > 16
         )
 
-    def _is_beside(self, one: Access, other: Access) -> bool:
+    def _is_beside(self, one: MemoryAccess, other: MemoryAccess) -> bool:
         """At the same element, or in the same row where each iteration has a row."""
         if one.path.pointer != other.path.pointer:
             return False
@@ -252,7 +252,7 @@ class Conflicts:
             not any(row and row <= product for row in rows for product, _ in gap.terms) and not gap.is_steady
         )
 
-    def _check_lines_that_never_ran(self, accesses: list[Access]) -> None:
+    def _check_lines_that_never_ran(self, accesses: list[MemoryAccess]) -> None:
         body = self._body
         for one in (one for one in accesses if not one.has_run):
             if not all(map(self._is_atomic, accesses)) and not self._is_apart(one, accesses):
@@ -266,7 +266,7 @@ class Conflicts:
                     "Profile an input on which that line runs.",
                 )
 
-    def _check_callers(self, path: Path, accesses: list[Access]) -> None:
+    def _check_callers(self, path: Path, accesses: list[MemoryAccess]) -> None:
         """The profile cannot settle whether two arguments meet if a caller passes one array for both."""
         body = self._body
         for other, theirs in self._arrays.items():
@@ -277,7 +277,7 @@ class Conflicts:
             meet = {one.object for one in accesses[0].cells} & {one.object for one in theirs[0].cells}
             whole = stretch_of(body.code, body.function)
             pair = [
-                whole.path(one.root.key) if isinstance(one.root.key, Node) and not one.steps else one
+                whole.path(one.root.key) if isinstance(one.root.key, ValueNode) and not one.steps else one
                 for one in (path, other)
             ]
             if meet and (
@@ -323,7 +323,7 @@ def _may_be_one(whole: Stretch, one: Path, other: Path) -> bool:
     """One of them may be chosen by a branch. Pointers that take turns in a loop are never the same."""
     choices = []
     for path in (one, other):
-        phi = path.root.key.plain if isinstance(path.root.key, Node) and not path.steps else None
+        phi = path.root.key.plain if isinstance(path.root.key, ValueNode) and not path.steps else None
         is_choice = phi and phi.operation == "phi"
         choices.append(
             (phi.detail, [whole.path(it) for it in phi.inputs]) if phi and is_choice else (None, [path])

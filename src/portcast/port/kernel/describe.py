@@ -14,17 +14,17 @@ from portcast.port.kernel.expansions import range_parts, ranged_over
 from portcast.port.kernel.followed import UNIFIED
 from portcast.port.kernel.given import Giver, statics_of
 from portcast.port.kernel.handles import Handles
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.kernel.mappings import Layout, Mapper
 from portcast.port.kernel.roles import mentions_of
 from portcast.port.kernel.threads import replace_directives
 from portcast.port.observed import Observed
-from portcast.port.patch import Memory, Model
+from portcast.port.patch import MemoryMode, Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement
 
 
-def _keep_atomics(kernel: Kernel) -> None:
+def _keep_atomics(kernel: PortedLoop) -> None:
     """The user's own are OpenMP's, which OpenACC's flags leave out."""
     roles, code = kernel.launches[0].roles, kernel.listing.code
     called = filter(None, map(code.listing_if_any, kernel.routines))
@@ -42,7 +42,7 @@ def _keep_atomics(kernel: Kernel) -> None:
                 )
 
 
-def _point_to_unmappable(body: Body, kernel: Kernel) -> None:
+def _point_to_unmappable(body: Body, kernel: PortedLoop) -> None:
     """With unified memory, a pointer serves for any object."""
     own = {path.root.variable for launch in kernel.launches for path in launch.roles.own}
     hidden = {one.name for one in body.function.variables if one.name and body.declares(one)}
@@ -55,7 +55,7 @@ def _point_to_unmappable(body: Body, kernel: Kernel) -> None:
             kernel.pointed |= {name: mentions} if mentions else {}
 
 
-def _without_scratch(body: Body, kernel: Kernel) -> Body:
+def _without_scratch(body: Body, kernel: PortedLoop) -> Body:
     """An accessor of its scratch is no longer called, and takes nothing from outside."""
     pooled = {one.path for one in kernel.launches[0].roles.scratch}
     calls = (one for one in body.events if one.kind == "call" and one.value.is_pointer)
@@ -70,7 +70,7 @@ def _without_scratch(body: Body, kernel: Kernel) -> Body:
 
 class Describer:
     def __init__(
-        self, listing: Listing, statement: Statement, observed: Observed, model: Model, memory: Memory
+        self, listing: Listing, statement: Statement, observed: Observed, model: Model, memory: MemoryMode
     ) -> None:
         self._model, self._memory, self._body = model, memory, Body(listing, statement, observed)
         self._mapper = Mapper(self._body, model)
@@ -127,7 +127,7 @@ class Describer:
         if statement.kind == "loop" or body.function.is_fortran:
             body.routines  # noqa: B018 (it raises for what no device can run)
 
-    def kernel(self, layout: Layout) -> Kernel:
+    def kernel(self, layout: Layout) -> PortedLoop:
         self._checked  # noqa: B018
         body, kernel = self._body, self._mapper.kernel(layout)
         kernel.on_host += body.asides.on_host
@@ -154,7 +154,7 @@ class Describer:
         cells = code.effects.near([Cell(code.pointers.statics[variable.key], 0, ALL)])
         return not variable.type.pointer_offsets and not any(map(code.effects.writers.get, cells))
 
-    def _add_statics(self, kernel: Kernel, given: set[object]) -> None:
+    def _add_statics(self, kernel: PortedLoop, given: set[object]) -> None:
         """Each that is not given as an argument needs a copy of its own on the device."""
         changed = {
             one.path.root

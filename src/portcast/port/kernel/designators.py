@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from portcast.port.facts.types import UNKNOWN, Type
-from portcast.port.flow.scope import Scope
+from portcast.port.flow.scope import VisibleNames
 from portcast.port.source.statements import Tokens, closing, joints
 
 
@@ -18,7 +18,7 @@ class Designator(NamedTuple):
         return len(self.array) < len(self.tokens)
 
 
-def designators(scope: Scope, tokens: Tokens) -> Iterator[Designator]:
+def designators(scope: VisibleNames, tokens: Tokens) -> Iterator[Designator]:
     """The outermost only."""
     this, at = scope.type_of("this") or UNKNOWN, 0
     while at < len(tokens):
@@ -42,7 +42,7 @@ def _member(record: Type, name: str) -> Type | None:
     return next((one.type for one in record.members if one.name == name), None)
 
 
-def _followed(scope: Scope, tokens: Tokens, first: int, kind: Type) -> Designator:
+def _followed(scope: VisibleNames, tokens: Tokens, first: int, kind: Type) -> Designator:
     end, subscripts = first + 1, []
     while True:
         while kind.kind == "reference" or (scope.is_fortran and kind.is_pointer):

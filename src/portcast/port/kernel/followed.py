@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 
 from portcast.port.flow.formulas import Path
 from portcast.port.flow.tables import place_of
-from portcast.port.kernel.body import Access, Body
+from portcast.port.kernel.body import Body, MemoryAccess
 from portcast.port.kernel.chains import Chains
-from portcast.port.kernel.kernel import Handle, Value
+from portcast.port.kernel.kernel import Handle, ReadValue
 from portcast.port.refusal import RefusalError
 
 UNIFIED = "Use `--memory unified`."
@@ -15,11 +15,11 @@ UNIFIED = "Use `--memory unified`."
 class FollowedPointers:
     """`used` is what the device itself reads and writes of the data from outside."""
 
-    def __init__(self, body: Body, chains: Chains, used: list[Access]) -> None:
+    def __init__(self, body: Body, chains: Chains, used: list[MemoryAccess]) -> None:
         self._body, self._chains, self._used = body, chains, used
         self._scope, self._stretch = body.scope, body.stretch
 
-    def _place(self, access: Access) -> str:
+    def _place(self, access: MemoryAccess) -> str:
         is_here = access.is_own or access.origin[0].is_library
         return self._body.place(access.event) if is_here else str(access.origin[1].place)
 
@@ -46,13 +46,13 @@ class FollowedPointers:
                     UNIFIED,
                 )
 
-    def _is_followed(self, read: Access) -> bool:
+    def _is_followed(self, read: MemoryAccess) -> bool:
         is_loaded = read.origin[1].kind == "read"  # a library may copy the pointer to anywhere
         if self._chains.is_relocated(self._stretch.load_pointer(read.path)):
             return is_loaded
         return is_loaded and self._chains.attach(read.path, read.event)
 
-    def check(self, handles: Collection[Handle], values: Iterable[Value]) -> None:
+    def check(self, handles: Collection[Handle], values: Iterable[ReadValue]) -> None:
         """All that the kernel reaches must be among its handles, and so must each struct that is linked."""
         body = self._body
         reached = {cell.object for one in handles for cell in one.cells}

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from portcast.port.facts.code import Event, Function, Node
+from portcast.port.facts.code import Event, Function, ValueNode
 from portcast.port.facts.types import Type, Variable
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.formulas import Path, Root
-from portcast.port.flow.scope import Named, Scope
+from portcast.port.flow.scope import Named, VisibleNames
 from portcast.port.flow.shapes import is_never_made
 from portcast.port.flow.stretch import address_of
 from portcast.port.kernel.allocations import Automatic
@@ -21,19 +21,19 @@ from portcast.port.kernel.automatics import automatics_of, limits_of
 from portcast.port.kernel.body import Accesses, Body, on_a_device
 from portcast.port.kernel.checks import Checked, Checks, Given, varying_names
 from portcast.port.kernel.followed import UNIFIED
-from portcast.port.kernel.kernel import Handle, Kernel, Pool, Scratch, Value
-from portcast.port.patch import Memory, Model
+from portcast.port.kernel.kernel import Handle, Pool, PortedLoop, ReadValue, ScratchArray
+from portcast.port.patch import MemoryMode, Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens, bracketed, split
 
 _ARITHMETIC = {"max", "min", "+", "-", "*", "/", "(", ")", ",", "**", "%"}
 
 
-def nodes_on_a_device(code: Code, routine: Function) -> list[Node]:
+def nodes_on_a_device(code: Code, routine: Function) -> list[ValueNode]:
     nodes, kept = routine.body.nodes, on_a_device(code, routine)
     if len(kept) == len(routine.events):
         return nodes
-    seen, waiting = set[Node](), [node for one in kept for node in (*one.nodes, one.call.into) if node]
+    seen, waiting = set[ValueNode](), [node for one in kept for node in (*one.nodes, one.call.into) if node]
     while waiting:
         seen.add(node := waiting.pop())
         waiting += [one for one in node.inputs if one not in seen]
@@ -49,7 +49,7 @@ def statics_of(code: Code, routine: Function) -> list[Variable]:
 class Giver:
     """Fills in a kernel's `copies`, `given` and `pools`."""
 
-    def __init__(self, body: Body, kernel: Kernel, model: Model, memory: Memory) -> None:
+    def __init__(self, body: Body, kernel: PortedLoop, model: Model, memory: MemoryMode) -> None:
         self._model = model
         self._body, self._kernel, self._is_explicit, self._code = (
             body,
@@ -90,7 +90,7 @@ class Giver:
         for given, one in kernel.given.items():
             if isinstance(one, Handle):
                 kernel.given[given] = next((it for it in kernel.handles if it.path == one.path), one)
-                kernel.handles += [one] * (kernel.given[given] is one)
+                kernel.handles += [one] if kernel.given[given] is one else []
 
     def _calls(self, function: Function, events: list[Event]) -> dict[Event, Checked]:
         callees = (
@@ -128,8 +128,10 @@ class Giver:
                 members = filter(None, map(variable.type.member_at, sorted(offsets)))
                 pieces = [(path.member(one.offset), one.name, one.type) for one in members]
             else:
-                pieces = [(path, variable.name, variable.type)] * (
-                    not variable.is_local and self._is_needed(path)
+                pieces = (
+                    [(path, variable.name, variable.type)]
+                    if not variable.is_local and self._is_needed(path)
+                    else []
                 )
             for piece, name, kind in pieces:
                 if (key := (piece, kind.bytes)) not in self._known:
@@ -157,13 +159,13 @@ class Giver:
         return is_own or (self._is_explicit and kind.kind == "array" and any(one.writes for one in mine))
 
     @property
-    def _scratch(self) -> list[Scratch]:
+    def _scratch(self) -> list[ScratchArray]:
         return self._kernel.launches[0].roles.scratch
 
     def _given(self, routine: Function, path: Path, name: str, kind: Type) -> Given:
         body, said = self._body, f"`{routine.name}`, which it calls, uses `{name}`"
-        remedy = "Pass it as an argument." + f" Or: {UNIFIED}" * bool(
-            kind.pointer_offsets and self._is_explicit
+        remedy = "Pass it as an argument." + (
+            f" Or: {UNIFIED}" if kind.pointer_offsets and self._is_explicit else ""
         )
         is_indirect = kind.kind == "pointer" or kind.is_allocatable
         element = kind.target.innermost if is_indirect else kind.innermost
@@ -173,7 +175,7 @@ class Giver:
         if not is_plain or (routine.is_fortran and kind.kind == "pointer"):
             raise RefusalError(f"{said}, which is not plain data", remedy)
         target = body.stretch.load_pointer(path) if is_indirect else path
-        named = body.scope.spell(target, "array" * (kind.kind == "array"), kind.bytes * kind.is_number)
+        named = body.scope.spell(target, "array" if kind.kind == "array" else "", kind.bytes * kind.is_number)
         is_same = named and (is_indirect or named.type.bytes == kind.bytes)
         if not named or not is_same or not named.text.isidentifier() or not target.is_steady:
             raise RefusalError(f"{said}, which the loop's own function cannot name", remedy)
@@ -206,7 +208,7 @@ class Giver:
         self._kernel.given[given] = named.text if is_private else self._actual(path, target, named)
         return given
 
-    def _actual(self, path: Path, target: Path, named: Named) -> Handle | Value | Scratch | str:
+    def _actual(self, path: Path, target: Path, named: Named) -> Handle | ReadValue | ScratchArray | str:
         body, roles = self._body, self._kernel.launches[0].roles
         if target != path:  # the copies take the pointer from the kernel, and not from the host's variable
             roles.own = roles.own | {path}
@@ -216,7 +218,7 @@ class Giver:
             return named.text
         if target == path and named.type.is_number:
             self._kernel.on_host += [one.event for one in body.shared if one.path == path and one.is_own]
-            return Value(named.text, named.type, [])
+            return ReadValue(named.text, named.type, [])
         whole = (one.object for one in body.stretch.targets(target) if one.object.is_data)
         cells = frozenset(Cell(one, 0, ALL) for one in whole if not is_never_made(one))
         cells = body.stretch.cells(path, named.type.bytes) if target == path else cells
@@ -273,7 +275,7 @@ class Giver:
                 continue
             if token.is_name and name not in _ARITHMETIC:
                 mine, theirs = (
-                    Scope(listing, listing.root.children[-1]).variables.get(name),
+                    VisibleNames(listing, listing.root.children[-1]).variables.get(name),
                     body.scope.variables.get(name),
                 )
                 is_here = name in body.listing.root.names or listing.source is body.listing.source
@@ -304,7 +306,7 @@ class Giver:
                     is_known = (
                         is_here
                         and not is_declared
-                        and not Scope(listing, listing.root.children[-1]).type_of(name)
+                        and not VisibleNames(listing, listing.root.children[-1]).type_of(name)
                     )
                 following = tokens[tokens.index(token) + 1 :][:1]
                 if (

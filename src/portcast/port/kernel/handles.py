@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from portcast.port.facts.code import Event, Node, is_in_descriptor
+from portcast.port.facts.code import Event, ValueNode, is_in_descriptor
 from portcast.port.facts.types import Type
 from portcast.port.flow.effects import ALL, Cell, Cells, extent
 from portcast.port.flow.formulas import Path
@@ -11,12 +11,12 @@ from portcast.port.flow.loops import control_of
 from portcast.port.flow.scope import Named
 from portcast.port.flow.shapes import is_never_made
 from portcast.port.kernel.algorithms import Algorithm
-from portcast.port.kernel.body import Access, Body
+from portcast.port.kernel.body import Body, MemoryAccess
 from portcast.port.kernel.chains import Chains, is_linked
 from portcast.port.kernel.copies import copied_arrays
 from portcast.port.kernel.expansions import range_parts, ranged_elements
 from portcast.port.kernel.followed import UNIFIED, FollowedPointers
-from portcast.port.kernel.kernel import Handle, Kernel, Value, is_among
+from portcast.port.kernel.kernel import Handle, PortedLoop, ReadValue, is_among
 from portcast.port.kernel.roles import mentions_of
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens
@@ -25,14 +25,14 @@ from portcast.port.source.statements import Tokens
 class Handles:
     """Fills in a kernel's `handles`, `values` and `ranged`."""
 
-    def __init__(self, body: Body, kernel: Kernel) -> None:
+    def __init__(self, body: Body, kernel: PortedLoop) -> None:
         self._body, self._kernel, self._scope, self._stretch = body, kernel, body.scope, body.stretch
         self._own = {path for launch in kernel.launches[:1] for path in launch.roles.own}
         self._own |= {
             path for launch in kernel.launches if launch.level == "threads" for path in launch.roles.own
         }
         self._handles: dict[Path, Handle] = {}
-        self._values: dict[str, Value] = {}
+        self._values: dict[str, ReadValue] = {}
         self._deep: dict[Path, Event] = {}  # Fortran's variables that hold allocatables or pointers
         self._served: set[Event] = set()  # calls that are rewritten
         self._written = body.code.effects.near(
@@ -69,7 +69,7 @@ class Handles:
         is_whole = path.root.kind == "variable" or path in self._own or path.array in self._own
         return is_whole and is_among(path, self._own)
 
-    def _used(self) -> list[Access]:
+    def _used(self) -> list[MemoryAccess]:
         """What the device itself reads and writes of the data from outside."""
         return [
             one for one in self._body.shared if one.event not in self._served and not self._is_own(one.path)
@@ -150,7 +150,7 @@ class Handles:
                 for part, word in ((control.first, "first"), (control.limit, "limit")):
                     if len(part) > 1:
                         text = body.listing.source.spelling(part)
-                        made = Value(text, kind, [], f"{control.counter}_{word}")
+                        made = ReadValue(text, kind, [], f"{control.counter}_{word}")
                         self._values.setdefault(text, made).mentions.append(part)
 
     def _is_first_element(self, path: Path) -> bool:
@@ -228,7 +228,7 @@ class Handles:
             self._served.add(call)
             self._own.add(self._stretch.path(call.value) if call.value.is_pointer else owner.member(ALL))
 
-    def _is_stored_to(self, node: Node) -> bool:
+    def _is_stored_to(self, node: ValueNode) -> bool:
         return any(one.writes and one.path == self._stretch.path(node) for one in self._body.shared)
 
     def _mentions(self, text: str, event: Event) -> list[Tokens]:
@@ -260,7 +260,7 @@ class Handles:
 
     def _value(self, text: str, kind: Type, event: Event) -> bool:
         if mentions := self._mentions(text, event):
-            self._values.setdefault(text, Value(text, kind, mentions))
+            self._values.setdefault(text, ReadValue(text, kind, mentions))
             self._kernel.on_host.append(event)
         return bool(mentions)
 
@@ -272,7 +272,9 @@ class Handles:
             given = (
                 event.call.arguments
                 if event.kind == "call"
-                else [event.value] * (event.kind in ("set", "write"))
+                else [event.value]
+                if event.kind in ("set", "write")
+                else []
             )
             for node in (one for one in given if one.is_pointer):
                 for source in (

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from portcast.port.kernel.body import Body
 from portcast.port.kernel.expansions import expansions_of
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.refusal import RefusalError
 
 
-def rewrite_inner_statements(body: Body, kernel: Kernel) -> None:
+def rewrite_inner_statements(body: Body, kernel: PortedLoop) -> None:
     """Each becomes loops in the thread, with private counters."""
     events = set(body.events)  # without those of error checks, which the host runs
     for statement in dict.fromkeys(

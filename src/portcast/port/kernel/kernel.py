@@ -11,8 +11,8 @@ from portcast.port.flow.code import Listing
 from portcast.port.flow.effects import Cells
 from portcast.port.flow.formulas import Path
 from portcast.port.flow.scope import Named
-from portcast.port.kernel.checks import Check, Checked, Given
-from portcast.port.kernel.links import Link
+from portcast.port.kernel.checks import Checked, ErrorCheck, Given
+from portcast.port.kernel.links import ChainLink
 from portcast.port.source.files import Source
 from portcast.port.source.statements import Directive, Statement, Tokens
 
@@ -39,7 +39,7 @@ class StructSum:
 
 
 @dataclass(eq=False)
-class Scratch:
+class ScratchArray:
     """An array that no clause can make private."""
 
     path: Path
@@ -104,7 +104,7 @@ class Roles:
     reductions: dict[str, tuple[str, Type]] = field(default_factory=dict)  # each with its operator
     sums: list[Sum] = field(default_factory=list)
     struct_sums: list[StructSum] = field(default_factory=list)
-    scratch: list[Scratch] = field(default_factory=list)
+    scratch: list[ScratchArray] = field(default_factory=list)
     counters: list[Counter] = field(default_factory=list)
     extremes: list[Extreme] = field(default_factory=list)
     scan: Scan | None = None
@@ -158,12 +158,12 @@ class Handle:
     is_written: bool
     is_read: bool = True
     mentions: list[Tokens] = field(default_factory=list)  # if it needs a plain name of its own
-    link: Link | None = None  # if the kernel reads its address from other data
+    link: ChainLink | None = None  # if the kernel reads its address from other data
     is_looked_up: bool = False  # as the program runs, by a library call that knows its extent
 
 
 @dataclass
-class Value:
+class ReadValue:
     """A number that the kernel only reads. A local variable holds it."""
 
     text: str
@@ -173,13 +173,13 @@ class Value:
 
 
 @dataclass(eq=False)
-class Kernel:
+class PortedLoop:
     listing: Listing
     statement: Statement
     launches: list[Launch] = field(default_factory=list)  # several threads' launches split its nest
     expansions: dict[Statement, list[Expansion]] = field(default_factory=dict)
     handles: list[Handle] = field(default_factory=list)
-    values: list[Value] = field(default_factory=list)
+    values: list[ReadValue] = field(default_factory=list)
     pointed: dict[str, list[Tokens]] = field(default_factory=dict)  # objects that it uses through a pointer
     ranged: dict[Statement, Handle | Named] = field(
         default_factory=dict
@@ -188,13 +188,15 @@ class Kernel:
     routines: dict[Function, set[Function]] = field(default_factory=dict)  # that it calls, with their callers
     statics: dict[Variable, Function] = field(default_factory=dict)  # that a routine names
     copies: Checked | None = None  # its error checks, and its calls of functions that need a copy
-    given: dict[Given, Handle | Value | Scratch | Pool | str] = field(default_factory=dict)  # to those
+    given: dict[Given, Handle | ReadValue | ScratchArray | Pool | str] = field(
+        default_factory=dict
+    )  # to those
     pools: list[Pool] = field(default_factory=list)
     removed: list[tuple[Source, Directive]] = field(default_factory=list)  # of the user's own
     unthreaded: list[str] = field(default_factory=list)  # the places of the parallel regions among them
 
     @property
-    def failures(self) -> list[Check]:
+    def failures(self) -> list[ErrorCheck]:
         return self.copies.every if self.copies else []
 
     @property

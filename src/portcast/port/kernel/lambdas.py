@@ -11,7 +11,7 @@ from portcast.port.flow.macros import NAME
 from portcast.port.flow.stretch import stretch_of
 from portcast.port.kernel.body import Accesses, Body
 from portcast.port.kernel.containers import Elements, elements_of, locate, members_of_this
-from portcast.port.kernel.kernel import Value
+from portcast.port.kernel.kernel import ReadValue
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens, bracketed, closing, outer, split, words
 
@@ -28,7 +28,7 @@ class Callee:
     parameters: list[Tokens] = field(default_factory=list)
     result: Tokens = ()  # its type, if that is written
     arrays: list[tuple[Tokens, Elements]] = field(default_factory=list)  # that it reads from outside
-    values: list[Value] = field(default_factory=list)  # numbers that a kernel would not have by value
+    values: list[ReadValue] = field(default_factory=list)  # numbers that a kernel would not have by value
     routines: dict[Function, set[Function]] = field(default_factory=dict)
     changed: set[int] = field(default_factory=set)  # the positions of the arguments that it changes
 
@@ -161,7 +161,7 @@ def _serve(body: Body, made: Callee, tokens: Tokens, following: str) -> None:
         and found.type.is_number
         and is_never_an_element(body, body.stretch.cells(found.path, found.type.bytes))
     ):
-        made.values.append(Value(text, found.type, [tokens]))
+        made.values.append(ReadValue(text, found.type, [tokens]))
     else:
         raise RefusalError(f"its lambda uses `{text}` in a way that a kernel cannot", BY_HAND)
 

@@ -10,7 +10,7 @@ from portcast.port.source.statements import Tokens
 
 
 @dataclass
-class Link:
+class ChainLink:
     """One of these kinds:
 
     - "flat": the rows of a table lie in one block. The kernel finds each by its distance from the first.

@@ -6,12 +6,12 @@ from functools import cache
 from itertools import pairwise
 
 from portcast.port.flow.loops import Cycle, comparison, control_of
-from portcast.port.kernel.body import Access, Body
+from portcast.port.kernel.body import Body, MemoryAccess
 from portcast.port.kernel.conflicts import Conflicts, has_own_elements, target_of
 from portcast.port.kernel.expansions import counters_of, expansions_of, ranged_over
-from portcast.port.kernel.kernel import Kernel, Launch, Roles
+from portcast.port.kernel.kernel import Launch, PortedLoop, Roles
 from portcast.port.kernel.roles import RoleFinder
-from portcast.port.kernel.verdicts import Verdict, stem
+from portcast.port.kernel.verdicts import Clearance, stem
 from portcast.port.patch import Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.concurrent import is_concurrent
@@ -42,7 +42,7 @@ class Mapper:
         body = self._body.inner(loop)
         if loop.kind != "loop":  # the language makes the elements of an array statement independent
             return Roles()
-        verdict, counters = Verdict(body), counters_of(body)
+        verdict, counters = Clearance(body), counters_of(body)
         if not counters:
             raise RefusalError(
                 f"the loop at {self._listing.where(loop)} does not have the form of a counted loop",
@@ -92,8 +92,8 @@ class Mapper:
             for one in reads
         )
 
-    def kernel(self, layout: Layout) -> Kernel:
-        kernel, nest = Kernel(self._listing, self._body.statement), list(layout.nest)
+    def kernel(self, layout: Layout) -> PortedLoop:
+        kernel, nest = PortedLoop(self._listing, self._body.statement), list(layout.nest)
         if layout.parts:
             kernel.launches = self._split(nest, layout.parts)
         elif layout.is_top_in_thread:
@@ -232,7 +232,7 @@ class Mapper:
                 raise RefusalError(why)
             launch.moved[one] = launch.loops[-1]
 
-    def _is_other_array(self, access: Access) -> bool:
+    def _is_other_array(self, access: MemoryAccess) -> bool:
         """Fortran does not let an array that changes have two names."""
         return self._body.function.is_fortran and all(
             one.path.array != access.path.array for one in self._body.shared if one.writes

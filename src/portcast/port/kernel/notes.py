@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from portcast.port.kernel.asides import notes_on_asides
-from portcast.port.kernel.kernel import POOL_BYTES, Kernel, Pool, Scratch
+from portcast.port.kernel.kernel import POOL_BYTES, Pool, PortedLoop, ScratchArray
 
 _LARGE_BYTES = 1024  # of one thread's own arrays
 
 
-def _elements(pool: Pool | Scratch) -> str:
-    if isinstance(pool, Scratch):
+def _elements(pool: Pool | ScratchArray) -> str:
+    if isinstance(pool, ScratchArray):
         return f"a `{pool.word}` as large as the program's own"
     extents = " * ".join(one if one.isalnum() else f"({one})" for one in pool.lengths[0])
     return f"a `{pool.word}` of `{extents}` elements"
 
 
-def notes_on(kernel: Kernel) -> Iterator[str]:
+def notes_on(kernel: PortedLoop) -> Iterator[str]:
     place, roles = kernel.listing.where(kernel.statement), kernel.launches[0].roles
     yield from notes_on_asides(kernel.listing, kernel.statement)
     if pools := [*map(_elements, roles.scratch), *map(_elements, kernel.pools)]:

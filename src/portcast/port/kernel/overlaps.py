@@ -5,17 +5,17 @@ from itertools import product
 
 from portcast.port.flow.formulas import Path
 from portcast.port.flow.results import gives_an_array
-from portcast.port.kernel.array_syntax import Designator
-from portcast.port.kernel.body import Access, Body
+from portcast.port.kernel.array_syntax import ArrayOperand
+from portcast.port.kernel.body import Body, MemoryAccess
 from portcast.port.source.statements import words
 
 
-def meet_by_name(assigned: Sequence[Designator], used: Sequence[Designator]) -> bool:
+def meet_by_name(assigned: Sequence[ArrayOperand], used: Sequence[ArrayOperand]) -> bool:
     """Whether one element's turn may use what another's assigns."""
     return any(one.stem == left.stem and not _is_in_step(one, left) for left, one in product(assigned, used))
 
 
-def _is_in_step(one: Designator, left: Designator) -> bool:
+def _is_in_step(one: ArrayOperand, left: ArrayOperand) -> bool:
     """They differ only in subscripts that are no ranges, so that they meet only in one turn."""
     mine, theirs = ([words(it) for it in each.subscripts] or [":"] * len(each.ranges) for each in (one, left))
     ranges = {words(it.tokens) or ":" for it in (*one.ranges, *left.ranges)}
@@ -55,7 +55,7 @@ def has_two_names(body: Body, is_one_assignment: bool) -> bool:
     return False
 
 
-def _is_handed_on(body: Body, access: Access) -> bool:
+def _is_handed_on(body: Body, access: MemoryAccess) -> bool:
     """An elemental function may also read the array through its module."""
     return any(
         one.is_pointer and body.stretch.path(one) == access.path for one in access.event.call.arguments

@@ -13,7 +13,7 @@ from portcast.port.flow.shapes import may_change_shape
 from portcast.port.kernel.array_functions import ArrayFunction, called_in
 from portcast.port.kernel.array_syntax import (
     BY_HAND,
-    Designator,
+    ArrayOperand,
     Expressions,
     Loops,
     is_elemental,
@@ -24,7 +24,7 @@ from portcast.port.kernel.kernel import Expansion
 from portcast.port.kernel.overlaps import has_two_names, meet_by_name
 from portcast.port.refusal import RefusalError
 from portcast.port.source.fortran_statements import shape
-from portcast.port.source.masks import Where, parts_of, pieces_of
+from portcast.port.source.masks import WhereConstruct, parts_of, pieces_of
 from portcast.port.source.statements import Tokens, bracketed, closing, split, words
 
 Row = list[str | Tokens]  # one statement, of our words and the user's
@@ -70,14 +70,14 @@ class _Builder:
         self._body, self._spelling = body, body.listing.source.spelling
         self._expressions, self._counters = Expressions(body), body.scope.new_names("i", _MOST_RANKS)
         self._functions, self._taken = called_in(body), set[str]()
-        self._assigned: list[Designator] = []  # by the passes so far
+        self._assigned: list[ArrayOperand] = []  # by the passes so far
         self.passes: list[Pass] = []
         _check_calls(body)
         if body.statement.kind == "branch":
             self._condition()
             return
         parts = parts_of(body.statement)
-        if isinstance(parts, Where):
+        if isinstance(parts, WhereConstruct):
             self._where(parts)
         elif self._expressions.operands(_sides(parts)[0]):
             if may_change_shape(body.listing, body.statement):
@@ -92,7 +92,7 @@ class _Builder:
         self._taken.add(name)
         return name
 
-    def _add(self, lead: Designator, rows: list[Row]) -> Pass:
+    def _add(self, lead: ArrayOperand, rows: list[Row]) -> Pass:
         """A pass in which each array of these rows stands for one element."""
         loops, read = Loops(self._counters, lead), self._expressions
         operands = [
@@ -107,12 +107,12 @@ class _Builder:
         self.passes.append(made)
         return made
 
-    def _work(self, word: str, kind: str, lead: Designator) -> tuple[tuple[str, str, str], str]:
+    def _work(self, word: str, kind: str, lead: ArrayOperand) -> tuple[tuple[str, str, str], str]:
         """A new array of that shape, and its element."""
         name, loops = self._name(word), Loops(self._counters, lead)
         return (name, kind, loops.bounds), loops.element_of(name)
 
-    def _lead(self, tokens: Tokens) -> Designator:
+    def _lead(self, tokens: Tokens) -> ArrayOperand:
         if not (operands := self._expressions.operands(tokens)):
             raise RefusalError(f"`{self._spelling(tokens)}` has no array whose shape is known", BY_HAND)
         return operands[0]
@@ -128,7 +128,7 @@ class _Builder:
             )
             if is_call and (token.text in self._functions or (token.text in _REDUCTIONS and not is_own)):
                 end = closing(tokens, end) + 1
-                yield from [tokens[at:end]] * (token.start not in self._expressions.calls)
+                yield from [tokens[at:end]] if token.start not in self._expressions.calls else []
             at = end
 
     def _prepare(self, tokens: Tokens) -> None:
@@ -138,7 +138,7 @@ class _Builder:
             make = self._function if call[0].text in self._functions else self._reduction
             self._expressions.calls[call[0].start] = make(call)
 
-    def _reduction(self, call: Tokens) -> Designator:
+    def _reduction(self, call: Tokens) -> ArrayOperand:
         word, read = call[0].text, self._expressions
         operator, keywords, kinds = _REDUCTIONS[word]
         given = _arguments(call, [*keywords, "mask"])
@@ -160,14 +160,14 @@ class _Builder:
             if operator in ("maximum", "minimum")
             else [f"{total} = {total} {_SIGNS[operator]} ", *terms]
         )
-        made = self._add(self._lead(arrays[0]), [_under([mask] * bool(mask), row)])
+        made = self._add(self._lead(arrays[0]), [_under([mask] if mask else [], row)])
         whole = " + ".join(map(self._spelling, arrays))
         made.reduction = operator, base
         made.total = total, base if "logical" in kinds else f"{base}(kind({whole}))"
         made.tokens = call
-        return Designator(call, call[:1], [], [], Type(base), total)
+        return ArrayOperand(call, call[:1], [], [], Type(base), total)
 
-    def _function(self, call: Tokens) -> Designator:
+    def _function(self, call: Tokens) -> ArrayOperand:
         """An argument that is no whole array gets a work array too."""
         function, read = self._functions[call[0].text], self._expressions
         given = _arguments(call, list(function.dummies))
@@ -213,7 +213,7 @@ class _Builder:
         self.passes.append(
             Pass([], [], (), rows=[row], works=works, function=function, reads_on_host=bool(elements))
         )
-        return Designator(call, call[:1], [], whole_ranges(name, function.rank), function.element, name)
+        return ArrayOperand(call, call[:1], [], whole_ranges(name, function.rank), function.element, name)
 
     def _condition(self) -> None:
         head = self._body.statement.head
@@ -231,16 +231,16 @@ class _Builder:
                 "it uses arrays or functions outside its reductions", "Reduce into a variable first."
             )
         reads = any(read.in_subscripts(left)) or any(read.mentions(right))
-        self.passes.append(Pass([], [], (), rows=[[tokens]] * bool(tokens), reads_on_host=reads))
+        self.passes.append(Pass([], [], (), rows=[[tokens]] if tokens else [], reads_on_host=reads))
 
-    def _target(self, assignment: Tokens) -> Designator:
+    def _target(self, assignment: Tokens) -> ArrayOperand:
         left = self._lead(_sides(assignment)[0])
         if any(one.stem == left.stem for one in self._expressions.in_subscripts(left.whole)):
             raise RefusalError("its array syntax has a subscript that it changes itself", BY_HAND)
         return left
 
     def _assignment(
-        self, tokens: Tokens, mask: Row, is_aliased: bool, lead: Designator | None = None
+        self, tokens: Tokens, mask: Row, is_aliased: bool, lead: ArrayOperand | None = None
     ) -> None:
         """If its sides overlap, the right one goes to a work array first."""
         right = _sides(tokens)[1]
@@ -255,7 +255,7 @@ class _Builder:
             self._add(lead or left, [_under(mask, [tokens])])
         self._assigned.append(left)
 
-    def _where(self, where: Where) -> None:
+    def _where(self, where: WhereConstruct) -> None:
         """One pass serves if no element's turn depends on another's."""
         self._prepare(where.arms[0][0])
         pieces = list(pieces_of(where))
@@ -273,7 +273,7 @@ class _Builder:
         else:
             self._add(assigned[0], list(_branches(where)))
 
-    def _in_stages(self, where: Where, outer: Row, is_aliased: bool, lead: Designator) -> None:
+    def _in_stages(self, where: WhereConstruct, outer: Row, is_aliased: bool, lead: ArrayOperand) -> None:
         """A work array keeps the arm that each element takes, since assignments may change the masks.
 
         It holds zero until an arm takes the element, and -1 where an outer mask leaves it out.
@@ -289,7 +289,7 @@ class _Builder:
                 self._add(lead, [_under([f"{arm} == 0"], [f"{arm} = merge({number}, 0, ", mask, ")"])])
             taken: Row = [f"{arm} == {number if mask else 0}"]
             for part in parts:
-                if isinstance(part, Where):
+                if isinstance(part, WhereConstruct):
                     self._in_stages(part, taken, is_aliased, lead)
                 else:
                     self._assignment(part, taken, is_aliased, lead)
@@ -350,11 +350,11 @@ def _under(mask: Row, row: Row) -> Row:
     return ["if (", *mask, ") ", *row] if mask else row
 
 
-def _branches(where: Where) -> Iterator[Row]:
+def _branches(where: WhereConstruct) -> Iterator[Row]:
     for number, (mask, parts) in enumerate(where.arms):
         yield ["else if (" if number else "if (", mask, ") then"] if mask else ["else"]
         for part in parts:
-            if isinstance(part, Where):
+            if isinstance(part, WhereConstruct):
                 yield from _branches(part)
             else:
                 yield [part]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from portcast.port.facts.code import Event, Node
+from portcast.port.facts.code import Event, ValueNode
 from portcast.port.facts.types import Type
 from portcast.port.flow.formulas import Path
 from portcast.port.flow.liveness import Liveness, Spot
@@ -19,7 +19,7 @@ from portcast.port.kernel.scratch import check_set_first, check_unread_elsewhere
 from portcast.port.kernel.series import extremes, second_counter
 from portcast.port.kernel.set_first import SetFirst
 from portcast.port.kernel.struct_sums import StructSums
-from portcast.port.kernel.verdicts import Verdict, stem
+from portcast.port.kernel.verdicts import Clearance, stem
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens, occurrences, words
 
@@ -50,7 +50,7 @@ def _is_unary(tokens: Tokens, starred: Tokens) -> bool:
 
 
 class RoleFinder:
-    def __init__(self, body: Body, verdict: Verdict, counters: list[str]) -> None:
+    def __init__(self, body: Body, verdict: Clearance, counters: list[str]) -> None:
         self._body, self._verdict, self._counters = body, verdict, counters
         self._cycle, self._liveness = Cycle(body.listing, body.statement), body.code.shared(Liveness)
         self._whole, self.roles = stretch_of(body.code, body.function), Roles()
@@ -342,7 +342,7 @@ class RoleFinder:
             by_statement[body.listing.statement_of[event.position]].append(event)
         found = set()
         for some in by_statement.values():
-            reads: list[Node] = [one.value for one in some if one.kind in ("get", "read")]
+            reads: list[ValueNode] = [one.value for one in some if one.kind in ("get", "read")]
             writes = [one for one in some if one.kind in ("set", "write")]
             is_simple = len(writes) == 1 and len(reads) == 1 and len(some) == 2
             is_simple = is_simple and not is_stepped_in_passing(

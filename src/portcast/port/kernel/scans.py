@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from portcast.port.facts.code import Event
 from portcast.port.facts.types import Type
 from portcast.port.kernel.accumulators import only_adds
-from portcast.port.kernel.body import Access, Body
+from portcast.port.kernel.body import Body, MemoryAccess
 from portcast.port.kernel.kernel import Roles, Scan
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, words
@@ -70,7 +70,7 @@ def scan_of(body: Body, name: str, kind: Type, events: Sequence[Event], roles: R
     return found
 
 
-def _is_own(access: Access, roles: Roles, name: str) -> bool:
+def _is_own(access: MemoryAccess, roles: Roles, name: str) -> bool:
     variable = access.path.root.variable
     is_direct = not any(access.path.loads()) and variable is not None
     return is_direct and bool(

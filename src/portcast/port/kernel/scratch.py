@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 
 from portcast.port.data.sizes import length_of
-from portcast.port.facts.code import Event, Function, Node
+from portcast.port.facts.code import Event, Function, ValueNode
 from portcast.port.facts.types import Type
 from portcast.port.flow import library
 from portcast.port.flow.effects import Cells
 from portcast.port.flow.formulas import Path
 from portcast.port.flow.scope import Named
 from portcast.port.kernel.automatics import automatics_of
-from portcast.port.kernel.body import Access, Body
-from portcast.port.kernel.kernel import Scratch
-from portcast.port.kernel.verdicts import Verdict, stem
+from portcast.port.kernel.body import Body, MemoryAccess
+from portcast.port.kernel.kernel import ScratchArray
+from portcast.port.kernel.verdicts import Clearance, stem
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens, occurrences
 
@@ -21,7 +21,7 @@ _ASKS_FOR_THE_WHOLE = ("sizeof", "allocated", "associated", "lbound", "ubound", 
 _LARGEST_PRIVATE_BYTES = 8192  # a card sets a stack aside for each of some 250,000 threads
 
 
-def scratch_of(body: Body, verdict: Verdict) -> Iterator[tuple[Scratch, set[Path]]]:
+def scratch_of(body: Body, verdict: Clearance) -> Iterator[tuple[ScratchArray, set[Path]]]:
     """Each with all the addresses in it that the loop uses."""
     for path in dict.fromkeys(one.path.pointer for one in body.shared if one.writes):
         named = body.scope.spell(path) or _of_variable_length(body, path)
@@ -43,13 +43,15 @@ def scratch_of(body: Body, verdict: Verdict) -> Iterator[tuple[Scratch, set[Path
             )
         check_set_first(body, name, mine)
         check_unread_elsewhere(body, name, cells, is_seen_dead=name not in verdict.kept)
-        found = Scratch(path, named, element.innermost, _length(body, path, named), _mentions(body, named))
+        found = ScratchArray(
+            path, named, element.innermost, _length(body, path, named), _mentions(body, named)
+        )
         _check_slice_reaches(body, found, name)
         given = (body.stretch.path(node) for one in body.events for node in one.nodes if node.is_pointer)
         yield found, {one for one in (*given, *(it.path for it in mine)) if one.pointer == path}
 
 
-def _check_slice_reaches(body: Body, scratch: Scratch, name: str) -> None:
+def _check_slice_reaches(body: Body, scratch: ScratchArray, name: str) -> None:
     """Whoever fetches the pointer by other words than its name would still get the program's own array."""
     place, starts = (
         next(reversed(list(scratch.path.loads())), None),
@@ -74,7 +76,7 @@ def _check_slice_reaches(body: Body, scratch: Scratch, name: str) -> None:
             )
 
 
-def large_scratch(body: Body, path: Path, named: Named) -> Scratch | None:
+def large_scratch(body: Body, path: Path, named: Named) -> ScratchArray | None:
     """For a fixed array that is too large for a thread's stack, if a slice can stand for it."""
     is_fortran, kind = body.function.is_fortran, named.type
     if kind.kind != "array" or kind.bytes <= _LARGEST_PRIVATE_BYTES or not kind.innermost.is_number:
@@ -84,13 +86,13 @@ def large_scratch(body: Body, path: Path, named: Named) -> Scratch | None:
     except RefusalError:
         return None
     if is_fortran:
-        return Scratch(path, named, kind.innermost, f"size({named.text}, kind=8)", mentions)
-    return Scratch(path, named, kind.target, f"sizeof {named.text} / sizeof {named.text}[0]", mentions)
+        return ScratchArray(path, named, kind.innermost, f"size({named.text}, kind=8)", mentions)
+    return ScratchArray(path, named, kind.target, f"sizeof {named.text} / sizeof {named.text}[0]", mentions)
 
 
 def _of_variable_length(body: Body, path: Path) -> Named | None:
     """The compiler keeps no variable for such an array of C's."""
-    node = path.root.key.plain if isinstance(path.root.key, Node) and not path.steps else None
+    node = path.root.key.plain if isinstance(path.root.key, ValueNode) and not path.steps else None
     kinds = [one.type for one in body.shared if one.path.pointer == path and one.writes]
     for one in body.code.shared(automatics_of, body.function).arrays:
         if one.call and one.call.value is node and path.is_steady:
@@ -98,7 +100,7 @@ def _of_variable_length(body: Body, path: Path) -> Named | None:
     return None
 
 
-def check_set_first(body: Body, name: str, uses: list[Access]) -> None:
+def check_set_first(body: Body, name: str, uses: list[MemoryAccess]) -> None:
     """The profile has seen that each iteration sets what it reads, on the lines that ran."""
     written = {one.path for one in uses if one.writes and one.has_run}
     for one in (one for one in uses if not one.writes and not one.has_run):

@@ -75,8 +75,10 @@ def _step(statement: Statement, name: str, varying: set[str]) -> str:
     if statement.kind != "simple" or statement.is_pinned:
         return ""
     if found := re.fullmatch(rf"{re.escape(name)}(?:([-+])=|={re.escape(name)}([-+]))(\w+)", "".join(tokens)):
-        return f"{found[1] or found[2]} {found[3]}" * (
-            found[3] not in varying and not re.match(r"\d+[ed]", found[3])
+        return (
+            f"{found[1] or found[2]} {found[3]}"
+            if found[3] not in varying and not re.match(r"\d+[ed]", found[3])
+            else ""
         )
     if tokens.count(name) != 1 or {"?", "&&", "||"} & set(tokens):
         return ""

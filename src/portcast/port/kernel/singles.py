@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from portcast.port.flow.code import Code, Listing
 from portcast.port.kernel.body import Body
 from portcast.port.kernel.handles import Handles
-from portcast.port.kernel.kernel import Kernel, Launch, Roles
+from portcast.port.kernel.kernel import Launch, PortedLoop, Roles
 from portcast.port.kernel.threads import replace_directives
 from portcast.port.observed import Observed
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, split
 
 
-def single(code: Code, listing: Listing, statement: Statement, observed: Observed) -> Kernel | None:
+def single(code: Code, listing: Listing, statement: Statement, observed: Observed) -> PortedLoop | None:
     """None unless it only stores a number in an array, and calls none of the program's functions."""
     is_assignment = (
         statement.kind == "simple" and len(split(statement.tokens, "=", "+=", "-=", "*=", "/=")) == 2
@@ -20,7 +20,7 @@ def single(code: Code, listing: Listing, statement: Statement, observed: Observe
     if not is_assignment or statement.is_pinned or statement.directives or listing.is_pure:
         return None
     body = Body(listing, statement, observed)
-    kernel = Kernel(listing, statement, [Launch("single", [statement], Roles())])
+    kernel = PortedLoop(listing, statement, [Launch("single", [statement], Roles())])
     try:
         if not all(one.is_library for one in body.routines):
             return None
@@ -38,9 +38,9 @@ def single(code: Code, listing: Listing, statement: Statement, observed: Observe
     return kernel if is_plain and is_element else None
 
 
-def joined(kernels: Iterable[Kernel]) -> list[Kernel]:
+def joined(kernels: Iterable[PortedLoop]) -> list[PortedLoop]:
     """Neighbours share a launch, unless the host has something to work out between them."""
-    found: list[Kernel] = []
+    found: list[PortedLoop] = []
     for one in sorted(kernels, key=lambda one: (one.listing.source.name, one.statement.start)):
         arm = (
             next(arm for arm in one.statement.parent.arms if one.statement in arm)
@@ -49,7 +49,7 @@ def joined(kernels: Iterable[Kernel]) -> list[Kernel]:
         )
         before = arm[: arm.index(one.statement)][-1:]
         if not found or found[-1].span[-1:] != before or one.on_host:
-            found.append(Kernel(one.listing, one.statement, [Launch("single", [], Roles())]))
+            found.append(PortedLoop(one.listing, one.statement, [Launch("single", [], Roles())]))
         found[-1].launches[0].loops.append(one.statement)
         found[-1].handles += one.handles
         found[-1].values += one.values

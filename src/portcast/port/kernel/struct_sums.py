@@ -8,7 +8,7 @@ from portcast.port.flow.scope import Named
 from portcast.port.kernel.accumulators import only_adds
 from portcast.port.kernel.body import Body
 from portcast.port.kernel.kernel import Roles, StructSum
-from portcast.port.kernel.verdicts import Verdict
+from portcast.port.kernel.verdicts import Clearance
 from portcast.port.source.statements import Statement
 
 
@@ -16,7 +16,7 @@ class StructSums:
     """Each method adds to the roles, and gives whether the variable is such a sum."""
 
     def __init__(
-        self, body: Body, verdict: Verdict, events: Mapping[Path, list[Event]], roles: Roles
+        self, body: Body, verdict: Clearance, events: Mapping[Path, list[Event]], roles: Roles
     ) -> None:
         self._body, self._verdict, self._events, self._roles = body, verdict, events, roles
 

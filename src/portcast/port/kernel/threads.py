@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from portcast.port.facts.code import Function
 from portcast.port.flow.code import Code, Listing
-from portcast.port.kernel.kernel import Kernel
+from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import Source
 from portcast.port.source.statements import INERT, Directive, Statement, Token, Tokens, split, words
@@ -65,7 +65,7 @@ def threaded_calls(code: Code) -> dict[Function, list[tuple[Listing, Statement]]
     return found
 
 
-def replace_directives(kernel: Kernel) -> None:
+def replace_directives(kernel: PortedLoop) -> None:
     """Notes those that go: its own, and all that would start it from several threads.
 
     The user's `atomic` stays.
@@ -93,7 +93,7 @@ def unthreading(listing: Listing, statement: Statement, is_itself_inside: bool) 
     """The directives to take out so that one thread runs the statement, and their constructs' places."""
     removed, places = Removed(), []
     calls = listing.code.shared(threaded_calls).get(listing.function, ())
-    for its, inner in (*[(listing, statement)] * is_itself_inside, *calls):
+    for its, inner in (*([(listing, statement)] if is_itself_inside else []), *calls):
         around = constructs_around(its, inner) or [
             one
             for one in inner.directives

@@ -8,7 +8,7 @@ from portcast.port.kernel.array_syntax import Expressions, behind
 from portcast.port.kernel.body import Body
 from portcast.port.kernel.conflicts import target_of
 from portcast.port.kernel.inner_statements import rewrite_inner_statements
-from portcast.port.kernel.kernel import Kernel, Launch, Roles
+from portcast.port.kernel.kernel import Launch, PortedLoop, Roles
 from portcast.port.kernel.mappings import Layout, Mapper
 from portcast.port.kernel.passes import Pass
 from portcast.port.kernel.singles import joined
@@ -21,13 +21,13 @@ from portcast.port.source.statements import Statement, split
 _NOT_IN_A_TWIN = ("include", "call", "entry", "associate", "block", "stop", "error")
 
 
-def functions_of(kernel: Kernel) -> list[ArrayFunction]:
+def functions_of(kernel: PortedLoop) -> list[ArrayFunction]:
     """Those whose twins it calls."""
     passes = (one for some in kernel.expansions.values() for one in some if isinstance(one, Pass))
     return list(dict.fromkeys(one.function for one in passes if one.function))
 
 
-def twin_kernels(_: Code, function: ArrayFunction, observed: Observed, model: Model) -> list[Kernel]:
+def twin_kernels(_: Code, function: ArrayFunction, observed: Observed, model: Model) -> list[PortedLoop]:
     """Each statement that uses an element is in one."""
     try:
         _check_variables(function)
@@ -68,7 +68,9 @@ def _check_statements(function: ArrayFunction) -> None:
             raise RefusalError(f"{listing.where(one)} changes something other than the result")
 
 
-def _kernels(function: ArrayFunction, top: Statement, observed: Observed, model: Model) -> Iterator[Kernel]:
+def _kernels(
+    function: ArrayFunction, top: Statement, observed: Observed, model: Model
+) -> Iterator[PortedLoop]:
     listing = function.listing
     for statement in (one for one in top.children if one.kind != "declaration" and listing.events(one)):
         body = Body(listing, statement, observed)
@@ -80,7 +82,7 @@ def _kernels(function: ArrayFunction, top: Statement, observed: Observed, model:
         elif statement.kind == "loop" or any(map(body.repeats, body.events)) or _assigns_a_range(body):
             yield _widest(body, model)
         elif statement.kind == "simple" and statement.keyword == function.result:
-            yield Kernel(listing, statement, [Launch("single", [statement], Roles())])
+            yield PortedLoop(listing, statement, [Launch("single", [statement], Roles())])
         else:
             raise RefusalError(f"{listing.where(statement)} needs an element on the host")
 
@@ -104,7 +106,7 @@ def _uses_elements(function: ArrayFunction, statement: Statement, in_its_arms: b
     )
 
 
-def _widest(body: Body, model: Model) -> Kernel:
+def _widest(body: Body, model: Model) -> PortedLoop:
     """It collapses as many loops as it can."""
     nest, mapper = [body.statement], Mapper(body, model)
     while nest[-1].kind == "loop" and [one.kind for one in nest[-1].children] == ["loop"]:

@@ -9,7 +9,7 @@ from portcast.port.kernel.scans import LIBRARY
 from portcast.port.kernel.threads import constructs_around
 from portcast.port.refusal import RefusalError
 from portcast.port.source.concurrent import concurrent_parts, is_concurrent
-from portcast.profile.format import Clauses, Loop, Variable
+from portcast.profiler.profile import Clauses, ClauseVariable, Loop
 
 _SYMBOLS = {"+": "sum", "-": "sum", "*": "product", "min": "minimum", "max": "maximum"}
 
@@ -35,7 +35,7 @@ def cleared(loop: Loop) -> Clauses:
     return clauses
 
 
-class Verdict:
+class Clearance:
     """A `RefusalError` says that the loop is not cleared."""
 
     def __init__(self, body: Body) -> None:
@@ -94,7 +94,7 @@ class Verdict:
                 name.strip(): _SYMBOLS[symbol] for name in names.split(",") if symbol in _SYMBOLS
             }
 
-    def _all(self, *roles: str) -> list[Variable]:
+    def _all(self, *roles: str) -> list[ClauseVariable]:
         return [one for clauses in self._clauses for role in roles for one in getattr(clauses, role)]
 
     def operator(self, name: str) -> str:

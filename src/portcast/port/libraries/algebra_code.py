@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from portcast.port.libraries.interfaces import WORKSPACE, Algebra
-from portcast.profile.routines import ELEMENT_BYTES, LETTER
+from portcast.profiler.profile.routines import ELEMENT_BYTES, LETTER
 from portcast.schema import Settings
 from portcast.yaml_files import read_mapping
 
@@ -70,7 +70,7 @@ class Wrapper:
             kind = self._number_type(name)
             return f"{kind} *" if self._is_fortran or "Complex" in kind else f"{kind} "
         kind = "char" if name in self._letters and self._call.style != "cblas" else "int"
-        return f"{kind} {'*' * self._is_fortran}"
+        return f"{kind} {'*' if self._is_fortran else ''}"
 
     @property
     def _returned(self) -> str:
@@ -88,7 +88,7 @@ class Wrapper:
 
     def _values(self) -> Iterator[str]:
         for name in (one for one in self._call.arguments if self._given_type(one) != "void *"):
-            value = "*" * self._given_type(name).endswith("*") + f"{name}_"
+            value = ("*" if self._given_type(name).endswith("*") else "") + f"{name}_"
             if name in self._letters:
                 reader = "letter_of_number" if self._call.style == "cblas" else "letter"
                 yield f"const char {name} = {reader}({value});"
@@ -97,7 +97,7 @@ class Wrapper:
             elif name == "layout":
                 yield f"const bool by_rows = {value} == ROW_MAJOR;"
             elif name not in (*WORKSPACE, "info"):
-                yield f"{'const ' * (not name.startswith('ld'))}int {name} = {value};"
+                yield f"{'' if name.startswith('ld') else 'const '}int {name} = {value};"
 
     def _operand(self, name: str) -> str:
         routine, given = self._routine, self._call.arguments
@@ -128,15 +128,15 @@ class Wrapper:
         has_solved = False
         for step in self._device.steps:
             said = f"CHECK({step.format_map(self._arguments(by_rows))})"
-            said += ", info = read_info()" * ("{info}" in step)
-            yield from ["if (!info)"] * has_solved + [f"{'    ' * has_solved}{said};"]
+            said += ", info = read_info()" if "{info}" in step else ""
+            yield from (["if (!info)"] if has_solved else []) + [f"{'    ' if has_solved else ''}{said};"]
             has_solved |= "{info}" in step
 
     def _on_gpu(self) -> Iterator[str]:
         """Where no other call serves for rows, the matrices are transposed on the device."""
         call, rule = self._call, self._device.by_rows if self._has_layout else None
         yield from (f"void *{one} = enter(operands, {at});" for at, one in enumerate(call.arrays))
-        yield from ["int size = 0;"] * any("size" in one for one in self._device.steps)
+        yield from ["int size = 0;"] if any("size" in one for one in self._device.steps) else []
         turns = self._has_layout and (not rule or (rule.cannot_conjugate and self._routine.is_complex))
         is_turned = "by_rows && trans == 'C'" if rule else "by_rows"
         matrices = [(at, one) for at, one in enumerate(call.arrays) if f"ld{one}" in call.arguments and turns]
@@ -147,25 +147,25 @@ class Wrapper:
             yield "if (by_rows && trans != 'C') {" if turns else "if (by_rows) {"
             yield from (f"    {one}" for one in self._steps(rule))
             yield "} else {"
-        yield from ("    " * bool(rule) + one for one in self._steps(ByRows()))
-        yield from ["}"] * bool(rule)
+        yield from (("    " if rule else "") + one for one in self._steps(ByRows()))
+        yield from ["}"] if rule else []
         for at, one in (pair for pair in matrices if pair[1] in self._routine.outputs):
             yield from (f"if ({is_turned})", f"    turn_back(operands + {at}, {precision}, {one});")
         yield f"leave(operands, {len(call.arrays)});"
-        yield from ["*info_ = info;"] * ("info" in call.arguments)
-        yield from ["memcpy(result_, &result, sizeof result);"] * ("result" in call.arguments)
+        yield from ["*info_ = info;"] if "info" in call.arguments else []
+        yield from ["memcpy(result_, &result, sizeof result);"] if "result" in call.arguments else []
 
     def _body(self) -> Iterator[str]:
         call, count = self._call, len(self._call.arrays)
         result = "" if self._returned == "void" else "info" if self._is_lapack else "result"
         sizes = [one for one in ("lwork", "lrwork", "liwork") if one in call.arguments]
         yield f"if (!is_marked(){''.join(f' || *{one}_ == -1' for one in sizes)}) {{"
-        yield f"    {'return ' * bool(result)}{self._on_cpu()};"
-        yield from ["    return;"] * (not result) + ["}"]
+        yield f"    {'return ' if result else ''}{self._on_cpu()};"
+        yield from ([] if result else ["    return;"]) + ["}"]
         yield "begin();"
         yield from self._values()
-        yield from ["int info = 0;"] * self._is_lapack
-        yield from [f"_Alignas(16) {self._number_type('result')} result = 0;"] * bool(self._device.result)
+        yield from ["int info = 0;"] if self._is_lapack else []
+        yield from [f"_Alignas(16) {self._number_type('result')} result = 0;"] if self._device.result else []
         if sizes:
             yield f"{self._on_cpu(lwork='&(int){-1}')}; // it leaves the best sizes in the work arrays"
         yield "Operand operands[] = {"
@@ -175,11 +175,11 @@ class Wrapper:
         yield from (f"    {one}" for one in self._on_gpu())
         yield "} else {"
         yield f"    fetch(operands, {count});"
-        yield f"    {f'{result} = ' * bool(result)}{self._on_cpu()};"
+        yield f"    {f'{result} = ' if result else ''}{self._on_cpu()};"
         yield f"    send_back(operands, {count});"
         yield "}"
         yield "end();"
-        yield from [f"return {result};"] * bool(result)
+        yield from [f"return {result};"] if result else []
 
     @property
     def text(self) -> str:

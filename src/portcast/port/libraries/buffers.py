@@ -7,7 +7,7 @@ from portcast.port.edits.calls import fit_lines
 from portcast.port.edits.editor import Editor, Layer
 from portcast.port.edits.locals import Locals, type_name
 from portcast.port.libraries.marks import name_in
-from portcast.port.libraries.messages import Message
+from portcast.port.libraries.messages import MessageCall
 from portcast.port.patch import Model
 
 
@@ -21,7 +21,7 @@ def _opening(model: Model, name: str, is_fortran: bool) -> list[str]:
     return ["target data", f"use_device_ptr({name})", f"if({is_present})"]
 
 
-def write_buffers(editor: Editor, message: Message, model: Model) -> None:
+def write_buffers(editor: Editor, message: MessageCall, model: Model) -> None:
     listing, span = message.listing, [message.statement]
     if model == "openacc" and listing.function.is_fortran:
         _through_pointers(editor, message)
@@ -35,9 +35,9 @@ def write_buffers(editor: Editor, message: Message, model: Model) -> None:
             own.declare([f"void *{name} = (void *)({editor.one_line(buffer.tokens).strip()});"])
         if not buffer.named or name != buffer.named.text:
             editor.replace(buffer.tokens, name)
-        names += [name] * (name not in names)
+        names += [name] if name not in names else []
     fit_lines(editor, span * bool(own))
-    ending = ["end target data"] * own.is_fortran
+    ending = ["end target data"] if own.is_fortran else []
     before, after = (
         [line for words in some for line in directives.lay_out(model, editor.source.form, own.indent, words)]
         for some in ([_opening(model, one, own.is_fortran) for one in names], [ending] * len(names))
@@ -48,7 +48,7 @@ def write_buffers(editor: Editor, message: Message, model: Model) -> None:
         editor.after_an_include(listing, ["#ifdef _OPENMP", "#include <omp.h>", "#endif"])
 
 
-def _through_pointers(editor: Editor, message: Message) -> None:
+def _through_pointers(editor: Editor, message: MessageCall) -> None:
     """gfortran 12's `use_device` takes no allocatable, pointer or associate name, but takes a plain dummy."""
     own = Locals(editor, message.listing, [message.statement])
     address, headings, declarations, calls = own.new_name("address", "c"), {}, [], []
@@ -79,7 +79,7 @@ def _locator(editor: Editor, kind: str) -> tuple[str, list[str]]:
 
     Its `target` tells the caller's compiler that the array may then be used by its address.
     """
-    form, margin = editor.source.form, " " * 6 * (editor.source.form == "fixed")
+    form, margin = editor.source.form, " " * (6 if editor.source.form == "fixed" else 0)
     name = name_in(editor.source, "at_" + re.sub(r"kind|\W", "", kind))
     heading = [
         f"subroutine {name}(a, p)",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal
 
-from portcast.profile.routines import Routine, read_table, routines
+from portcast.profiler.profile.routines import Routine, read_table, routines
 
 WORKSPACE = ("work", "lwork", "rwork", "lrwork", "iwork", "liwork")
 _PLAN_ARRAYS = ("input", "output", "input_imaginary", "output_imaginary")
@@ -27,7 +27,7 @@ class Algebra:
             return names
         has_layout = any(one.startswith("ld") for one in names)
         kept = [one for one in names if one not in (*WORKSPACE, "info")]
-        return ["layout"] * has_layout + kept + [entry.c_result] * bool(entry.c_result)
+        return (["layout"] if has_layout else []) + kept + ([entry.c_result] if entry.c_result else [])
 
     @property
     def arrays(self) -> list[str]:
@@ -58,7 +58,7 @@ class Transform:
 
     @property
     def arguments(self) -> list[str]:
-        return ["plan"] * (self.plans and self.is_legacy) + list(self.in_c)
+        return (["plan"] if self.plans and self.is_legacy else []) + list(self.in_c)
 
     @property
     def arrays(self) -> list[str]:

@@ -62,7 +62,7 @@ def _in_fortran(editor: Editor, kernel: LibraryKernel, model: Model) -> None:
         editor.statement_lines(editor.indent(statement), f"call {name}({one})") for one in (1, -1)
     )
     editor.around([statement], before, after, Layer.DIRECTIVE)
-    margin = " " * 6 * (source.form == "fixed")
+    margin = " " * (6 if source.form == "fixed" else 0)
     probe = ["target", "map(to: shared)"] if model == "openmp" else ["serial", "copyin(shared)"]
     first, _, second = NOT_LINKED.partition(". ")
     rows: list[str | list[str]] = [

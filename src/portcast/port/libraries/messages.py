@@ -7,19 +7,19 @@ from functools import cache
 
 from portcast.port.data.blocks import Blocks, Memory
 from portcast.port.data.messages import is_quiet
-from portcast.port.data.plan import Plan
+from portcast.port.data.plan import DataPlan
 from portcast.port.facts.code import Event
 from portcast.port.flow import library, uses
 from portcast.port.flow.code import Code, Listing, instances
-from portcast.port.flow.scope import Named, Scope
+from portcast.port.flow.scope import Named, VisibleNames
 from portcast.port.flow.stretch import stretch_of
-from portcast.port.kernel.kernel import Kernel, Launch, Roles
+from portcast.port.kernel.kernel import Launch, PortedLoop, Roles
 from portcast.port.kernel.threads import replace_directives
 from portcast.port.libraries.sites import cells_of, check_room, host_access, is_plain, looked_up
 from portcast.port.patch import Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement, Tokens, bracketed, outer, split, words
-from portcast.profile.routines import read_table
+from portcast.profiler.profile.routines import read_table
 
 _SYMBOL = re.compile(r"(?i)(mpi_[a-z_]*?[a-z])(_f08)?_?")
 # Open MPI takes the device's addresses in no buffered send, and in few collectives that do not block.
@@ -27,17 +27,17 @@ _NOT_ON_A_DEVICE = re.compile(r"(?i)i?bsend|i(?![sr]?send|recv).*")
 
 
 @dataclass
-class Buffer:
+class BufferArgument:
     argument: Tokens
     tokens: Tokens  # the whole argument in C, and its array in Fortran
     named: Named | None  # in Fortran
 
 
 @dataclass(eq=False)
-class Message(Kernel):
+class MessageCall(PortedLoop):
     """One without `buffers` waits for those that the device receives."""
 
-    buffers: list[Buffer] = field(default_factory=list)
+    buffers: list[BufferArgument] = field(default_factory=list)
     call: Event | None = None
 
     @property
@@ -62,10 +62,12 @@ def _buffers() -> dict[str, dict[int, bool]]:
     }
 
 
-def _buffer(listing: Listing, statement: Statement, call: Event, argument: Tokens, position: int) -> Buffer:
+def _buffer(
+    listing: Listing, statement: Statement, call: Event, argument: Tokens, position: int
+) -> BufferArgument:
     if not listing.function.is_fortran:
-        return Buffer(argument, argument, None)
-    node, scope = call.call.arguments[position], Scope(listing, statement)
+        return BufferArgument(argument, argument, None)
+    node, scope = call.call.arguments[position], VisibleNames(listing, statement)
     path = stretch_of(listing.code, listing.function, listing.events(statement)).path(node).array
     named = scope.spell(path, "array") or scope.spell(path)
     last = max(outer(argument))
@@ -73,22 +75,22 @@ def _buffer(listing: Listing, statement: Statement, call: Event, argument: Token
     is_array = named and (named.descriptor or (named.type.kind == "array" and not named.type.is_open))
     if not named or not is_array or "".join(named.text.split()).lower() != words(array):
         raise RefusalError("its buffer has no name that a clause takes")
-    return Buffer(argument, array, named)
+    return BufferArgument(argument, array, named)
 
 
-def _bare(listing: Listing, statement: Statement, call: Event) -> Message:
+def _bare(listing: Listing, statement: Statement, call: Event) -> MessageCall:
     """With all that the host does in its statement, but for the call."""
     check_room(listing, statement)
     others = [one for one in listing.events(statement) if one is not call]
     is_alone = len(listing.code.shared(instances)[listing.function.place]) == 1
     if statement.arms or not is_alone or not is_plain(listing.code, listing.function, others):
         raise RefusalError("it has no statement of its own")
-    made = Message(listing, statement, [Launch("single", [statement], Roles())], call=call)
+    made = MessageCall(listing, statement, [Launch("single", [statement], Roles())], call=call)
     made.on_host = [one for one in others if one.kind in ("read", "write", "call")]
     return made
 
 
-def _message(memory: Memory, listing: Listing, call: Event, name: str) -> Message:
+def _message(memory: Memory, listing: Listing, call: Event, name: str) -> MessageCall:
     code, function, statement = listing.code, listing.function, listing.statement_of[call.position]
     made, head, given = _bare(listing, statement, call), statement.head, call.call.arguments
     named = [at for at, one in enumerate(head[:-1]) if one.text.lower() == name and head[at + 1].text == "("]
@@ -118,7 +120,7 @@ def _message(memory: Memory, listing: Listing, call: Event, name: str) -> Messag
     return made
 
 
-def _fits_openacc(buffer: Buffer) -> bool:
+def _fits_openacc(buffer: BufferArgument) -> bool:
     """A subroutine finds its address there, and takes no element of a pointer or an assumed-shape array."""
     named, is_section = buffer.named, any(one.text == ":" for one in buffer.argument)
     is_element = buffer.tokens != buffer.argument and not is_section
@@ -134,12 +136,12 @@ def _mpi_calls(code: Code) -> Iterator[tuple[Listing | None, Event, str]]:
 
 
 class Messages:
-    def __init__(self, code: Code, kernels: Sequence[Kernel], model: Model) -> None:
+    def __init__(self, code: Code, kernels: Sequence[PortedLoop], model: Model) -> None:
         self._model = model
         self._code, self._kernels, self._memory = code, kernels, Memory(code, kernels)
         self._calls = list(_mpi_calls(code))
 
-    def _candidates(self) -> Iterator[Message]:
+    def _candidates(self) -> Iterator[MessageCall]:
         for listing, call, name in self._calls:
             try:
                 made = (
@@ -150,7 +152,7 @@ class Messages:
             if made and made.buffers and (self._model == "openmp" or all(map(_fits_openacc, made.buffers))):
                 yield made
 
-    def _waits(self, messages: Sequence[Message]) -> list[Message] | None:
+    def _waits(self, messages: Sequence[MessageCall]) -> list[MessageCall] | None:
         """A wait may end any receive. So None, unless all into the device's arrays are on the device."""
         memory, served = Memory(self._code, [*self._kernels, *messages]), {one.call for one in messages}
         received = [it for one in messages if one.receives_later for it in one.handles]
@@ -166,7 +168,7 @@ class Messages:
                 found.append(wait)
         return found
 
-    def _unfit(self, plan: Plan, messages: Sequence[Message]) -> list[Message]:
+    def _unfit(self, plan: DataPlan, messages: Sequence[MessageCall]) -> list[MessageCall]:
         """Those whose buffers may not be on the device, or may be copied or let go while they are in use."""
         memory = Memory(self._code, [*self._kernels, *messages])
         places = [(one.listing, one.span, it) for one in plan.regions for it in one.arrays]
@@ -174,7 +176,7 @@ class Messages:
         places += [(one.listing, one.span, one.array) for one in plan.updates if one.sends or one.releases]
         cut = {it.object for listing, span, one in places if not is_quiet(listing, span) for it in one.blocks}
 
-        def is_unfit(one: Message) -> bool:
+        def is_unfit(one: MessageCall) -> bool:
             blocks = memory.of(cell for it in one.handles for cell in it.cells)
             is_missing = one.listing.function.is_fortran and not blocks.isdisjoint(absent)
             is_cut = one.starts and any(it.object in cut for it in blocks)
@@ -182,7 +184,9 @@ class Messages:
 
         return list(filter(is_unfit, messages))
 
-    def planned(self, plan_for: Callable[[Sequence[Kernel]], Plan]) -> tuple[list[Message], Plan] | None:
+    def planned(
+        self, plan_for: Callable[[Sequence[PortedLoop]], DataPlan]
+    ) -> tuple[list[MessageCall], DataPlan] | None:
         """As many as can be on the device, and the plan with them. The others keep their updates."""
         found = list(self._candidates())
         while found:
@@ -196,7 +200,7 @@ class Messages:
         return None
 
 
-def _wait(listing: Listing, call: Event) -> Message | None:
+def _wait(listing: Listing, call: Event) -> MessageCall | None:
     try:
         made = _bare(listing, listing.statement_of[call.position], call)
     except RefusalError:

@@ -91,7 +91,10 @@ def _in_fortran(editor: Editor, main: Listing, model: Model) -> None:
         Layer.BRACES,
         True,
     )
-    only, margin = ("!$" if model == "openmp" else "!@acc").ljust(6), " " * 6 * (source.form == "fixed")
+    only, margin = (
+        ("!$" if model == "openmp" else "!@acc").ljust(6),
+        " " * (6 if source.form == "fixed" else 0),
+    )
     rows = [
         f"subroutine {_NAME}",
         f"{only}use {'omp_lib' if model == 'openmp' else 'openacc'}",

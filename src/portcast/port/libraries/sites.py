@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from portcast.port.data.gaps import has_gaps
-from portcast.port.data.plan import Plan
-from portcast.port.facts.code import NOTHING, Event, Function, Node
+from portcast.port.data.plan import DataPlan
+from portcast.port.facts.code import NOTHING, Event, Function, ValueNode
 from portcast.port.facts.types import UNKNOWN
 from portcast.port.flow import library, uses
 from portcast.port.flow.code import Code, Listing
-from portcast.port.flow.copies import Target
+from portcast.port.flow.copies import Pointee
 from portcast.port.flow.effects import ALL, Cell, Cells, extent
 from portcast.port.flow.formulas import Path
-from portcast.port.flow.scope import Named, Scope
+from portcast.port.flow.scope import Named, VisibleNames
 from portcast.port.flow.shapes import is_never_made
 from portcast.port.flow.stretch import stretch_of
-from portcast.port.kernel.kernel import Handle, Kernel, Launch, Roles
+from portcast.port.kernel.kernel import Handle, Launch, PortedLoop, Roles
 from portcast.port.kernel.threads import replace_directives
 from portcast.port.libraries.algebra_code import device_calls
 from portcast.port.libraries.interfaces import Algebra, Transform, interface_of, transforms
@@ -30,7 +30,7 @@ _OWN_STATEMENT = "Give the call a statement of its own."
 
 
 @dataclass(eq=False)
-class LibraryKernel(Kernel):
+class LibraryKernel(PortedLoop):
     """It needs no clause. The patch's own file looks its arrays up, and copies those that are not there."""
 
     calls: list[Event] = field(default_factory=list)
@@ -141,7 +141,7 @@ def _check_statement(listing: Listing, statement: Statement, calls: Sequence[Eve
         raise RefusalError("the host makes a temporary array for it", "Put that array in a variable.")
 
 
-def cells_of(targets: Iterable[Target], size: int) -> Cells:
+def cells_of(targets: Iterable[Pointee], size: int) -> Cells:
     return frozenset(
         extent(one, size) if one.object.variable else Cell(one.object, 0, ALL)
         for one in targets
@@ -149,13 +149,13 @@ def cells_of(targets: Iterable[Target], size: int) -> Cells:
     )
 
 
-def _handle(listing: Listing, statement: Statement, node: Node, role: str, is_written: bool) -> Handle:
+def _handle(listing: Listing, statement: Statement, node: ValueNode, role: str, is_written: bool) -> Handle:
     code, function = listing.code, listing.function
     cells = cells_of(code.pointers.targets(function, node), node.pointee.bytes)
     if not cells:
         raise RefusalError(f"it is not known where its array `{role}` lies", BY_HAND)
     path = stretch_of(code, function, listing.events(statement)).path(node).array
-    named = Scope(listing, statement).spell(path)
+    named = VisibleNames(listing, statement).spell(path)
     return looked_up(named.container or named.text if named else _name(cells, role), path, cells, is_written)
 
 
@@ -168,7 +168,7 @@ def looked_up(text: str, path: Path, cells: Cells, is_written: bool) -> Handle:
     return Handle(path, Named(text, UNKNOWN, is_pointer=True), cells, is_written, is_looked_up=True)
 
 
-def host_access(call: Event, node: Node, writes: bool) -> Event:
+def host_access(call: Event, node: ValueNode, writes: bool) -> Event:
     """What a library does through this argument, as if the statement itself did."""
     event = Event("write" if writes else "read", call.place, node, NOTHING, call.block, call.position)
     event.type = node.pointee
@@ -213,7 +213,9 @@ def library_kernel(listing: Listing, statement: Statement) -> LibraryKernel:
     return kernel
 
 
-def beside_own_directives(plan: Plan, kernels: Iterable[Kernel]) -> Iterator[tuple[Kernel, RefusalError]]:
+def beside_own_directives(
+    plan: DataPlan, kernels: Iterable[PortedLoop]
+) -> Iterator[tuple[PortedLoop, RefusalError]]:
     """Those may hold an array whose true copy is the host's, and the call would take the other."""
     for kernel in (one for one in kernels if isinstance(one, LibraryKernel)):
         for handle in plan.synchronised.intersection(kernel.handles):

@@ -13,14 +13,14 @@ from portcast.port.libraries import transform_code
 from portcast.port.libraries.algebra_code import Wrapper
 from portcast.port.libraries.interfaces import Algebra, Transform
 from portcast.port.libraries.sites import LibraryKernel
-from portcast.port.patch import Memory, Model
+from portcast.port.patch import MemoryMode, Model
 
-Toolkit = Literal["cuda", "hip"]
+ToolkitName = Literal["cuda", "hip"]
 FOLDER = "portcast_gpu"
 SOURCE, HEADER, OBJECT = (f"{FOLDER}/calls.{one}" for one in "cho")
 MACRO, MARK = "PORTCAST_GPU", "PORTCAST_ON_GPU"
 NOT_LINKED = f"This program offloads its arrays. Build it as {SOURCE} says."
-HOMES: dict[Toolkit, str] = {"cuda": "CUDA_HOME", "hip": "ROCM_PATH"}
+HOMES: dict[ToolkitName, str] = {"cuda": "CUDA_HOME", "hip": "ROCM_PATH"}
 
 _NATIVE = Path(__file__).with_name("native")
 _LIBRARIES = {
@@ -42,7 +42,7 @@ _IN_HIP = {
 _PROBES = {"openmp": "omp target map(to : is_shared)", "openacc": "acc serial copyin(is_shared)"}
 
 
-def in_toolkit(text: str, toolkit: Toolkit) -> str:
+def in_toolkit(text: str, toolkit: ToolkitName) -> str:
     """Code or flags that have CUDA's names."""
     if toolkit == "cuda":
         return text
@@ -52,7 +52,7 @@ def in_toolkit(text: str, toolkit: Toolkit) -> str:
     return re.sub(r"\bCU(?=BLAS|SOLVER|FFT)", "HIP", text)
 
 
-def toolkit_of(device: Device) -> Toolkit | None:
+def toolkit_of(device: Device) -> ToolkitName | None:
     chip = architecture(device)
     return None if chip is None else "cuda" if chip.is_nvidia else "hip"
 
@@ -61,14 +61,14 @@ def toolkit_of(device: Device) -> Toolkit | None:
 class Support:
     """What the build of such a patch needs."""
 
-    toolkit: Toolkit
+    toolkit: ToolkitName
     symbols: tuple[str, ...]
     libraries: tuple[str, ...]
     headers: tuple[str, ...]
 
     @staticmethod
     def of_source(text: str) -> "Support":
-        toolkit: Toolkit = "hip" if "<hip/" in text else "cuda"
+        toolkit: ToolkitName = "hip" if "<hip/" in text else "cuda"
         known = {
             in_toolkit(header, toolkit): in_toolkit(name, toolkit) for header, name in _LIBRARIES.items()
         }
@@ -102,14 +102,25 @@ class Support:
         return f"-D{MACRO} -Wl,$PWD/{OBJECT} {self.wrapping} -L{folder} {linked}"
 
 
-def source_for(calls: Collection[Algebra | Transform], model: Model, memory: Memory, toolkit: Toolkit) -> str:
+def source_for(
+    calls: Collection[Algebra | Transform], model: Model, memory: MemoryMode, toolkit: ToolkitName
+) -> str:
     libraries = {one.routine.entry.library if isinstance(one, Algebra) else "FFTW" for one in calls}
-    parts = [model, "operands", *["blas"] * bool(libraries - {"FFTW"}), *["lapack"] * ("LAPACK" in libraries)]
+    parts = [
+        model,
+        "operands",
+        *(["blas"] if libraries - {"FFTW"} else []),
+        *(["lapack"] if "LAPACK" in libraries else []),
+    ]
     is_amd = str(toolkit == "hip").lower()
     headers = ("stdbool.h", "stdint.h", "stdio.h", "stdlib.h", "string.h", "cuda_runtime_api.h")
     start = [
         f"#ifdef {MACRO}",
-        *["#ifndef __HIP_PLATFORM_AMD__", "#define __HIP_PLATFORM_AMD__", "#endif"] * (toolkit == "hip"),
+        *(
+            ["#ifndef __HIP_PLATFORM_AMD__", "#define __HIP_PLATFORM_AMD__", "#endif"]
+            if toolkit == "hip"
+            else []
+        ),
         *(f"#include <{one}>" for one in headers),
         "",
         f"#define IS_UNIFIED {str(memory == 'unified').lower()}",
@@ -117,7 +128,10 @@ def source_for(calls: Collection[Algebra | Transform], model: Model, memory: Mem
         f"#define OVERWRITES_ANY_INPUT {is_amd} // as rocFFT may",
         "",
     ]
-    pieces = [(_NATIVE / f"{one}.c").read_text() for one in (*parts, *["transforms"] * ("FFTW" in libraries))]
+    pieces = [
+        (_NATIVE / f"{one}.c").read_text()
+        for one in (*parts, *(["transforms"] if "FFTW" in libraries else []))
+    ]
     pieces += [
         Wrapper(one).text if isinstance(one, Algebra) else transform_code.wrapper(one)
         for one in sorted(calls, key=lambda one: one.symbol)
@@ -142,7 +156,7 @@ def header_for(model: Model) -> str:
 
 
 def support_files(
-    kernels: Collection[LibraryKernel], model: Model, memory: Memory, toolkit: Toolkit
+    kernels: Collection[LibraryKernel], model: Model, memory: MemoryMode, toolkit: ToolkitName
 ) -> dict[str, str]:
     found = {HEADER: header_for(model)} if any(not one.listing.function.is_fortran for one in kernels) else {}
     if calls := {call for one in kernels for call in one.wrapped}:

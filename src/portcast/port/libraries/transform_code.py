@@ -16,7 +16,9 @@ def _type(call: Transform, name: str) -> str:
         return "void *"
     if name in _LISTS:
         return "const int *"
-    return ("void *" if name == "plan" else "unsigned " if name == "flags" else "int ") + "*" * call.is_legacy
+    return ("void *" if name == "plan" else "unsigned " if name == "flags" else "int ") + (
+        "*" if call.is_legacy else ""
+    )
 
 
 def _planning(call: Transform, on_cpu: str, value: dict[str, str]) -> list[str]:
@@ -29,13 +31,13 @@ def _planning(call: Transform, on_cpu: str, value: dict[str, str]) -> list[str]:
     ]
     return [
         f"{on_cpu};" if call.is_legacy else f"void *plan = {on_cpu};",
-        f"remember({'*' * call.is_legacy}plan, (Planned){{",
+        f"remember({'*' if call.is_legacy else ''}plan, (Planned){{",
         f"    .kind = {kind}, .real_bytes = {8 if call.is_fp64 else 4}, "
         f".is_reversed = {str(call.is_legacy).lower()},",
         *(f"    .{one} = {given[one]}," for one in ("rank", "n", "howmany", "sign", "flags")),
         f"    {sides[0]},",
         f"    {sides[1]}}});",
-        *["return plan;"] * (not call.is_legacy),
+        *([] if call.is_legacy else ["return plan;"]),
     ]
 
 
@@ -59,7 +61,7 @@ def _executing(on_cpu: str, value: dict[str, str]) -> list[str]:
 
 def wrapper(call: Transform) -> str:
     names, plain = call.arguments, (*call.arrays, *_LISTS)
-    value = {one: "*" * (call.is_legacy and one not in plain) + one for one in names}
+    value = {one: ("*" if call.is_legacy and one not in plain else "") + one for one in names}
     on_cpu = f"__real_{call.symbol}({', '.join(names)})"
     if call.plans:
         body = _planning(call, on_cpu, value)

@@ -21,22 +21,22 @@ _HEADER_BYTES, _HAS_COMMENT, _COMMENT = 10, b"\x10", b"portcast's kit of a patch
 _OPENING = re.compile(rb"(?s)\x1f\x8b\x08\x10.{6}%s([0-9a-f]{64})\0" % _COMMENT)
 
 
-class Link(str):
+class Symlink(str):
     """The target of a symbolic link."""
 
 
 # A path gives a file's content, mode and time, or makes a folder.
-Members = dict[str, bytes | Path | Link]
+ArchiveMembers = dict[str, bytes | Path | Symlink]
 
 
-def pack(members: Mapping[str, bytes | Path | Link]) -> bytes:
+def pack(members: Mapping[str, bytes | Path | Symlink]) -> bytes:
     """A `.tar.gz` that unpacks into the current folder. A file that several trees share is stored once."""
     buffer, stored = io.BytesIO(), dict[tuple[bytes, int, float], str]()
     with tarfile.open(fileobj=buffer, mode="w") as tar:
         for name, source in sorted(members.items()):
             entry, content = tarfile.TarInfo(name), b""
             entry.mtime, entry.mode = _DATE, 0o644
-            if isinstance(source, Link):
+            if isinstance(source, Symlink):
                 entry.type, entry.linkname = tarfile.SYMTYPE, str(source)
             elif isinstance(source, bytes):
                 content = source

@@ -9,11 +9,11 @@ from portcast.port.check.workspace import Subject
 from portcast.port.diffs import read_hunks
 from portcast.port.patch import Model
 from portcast.port.porter import Porter
-from portcast.port.remote.job import Forecast
+from portcast.port.remote.job import PackedForecast
 from portcast.port.result import Port
 from portcast.port.steering import Wishes
-from portcast.profile.format import Profile
 from portcast.profiler.passes import built
+from portcast.profiler.profile import Profile
 
 
 def profiled(subject: Subject, say: Callable[[str], None]) -> Profile:
@@ -25,8 +25,8 @@ def profiled(subject: Subject, say: Callable[[str], None]) -> Profile:
         )
 
 
-def forecast_of(port: Port, settings: Config, is_of_this_patch: bool = True) -> Forecast:
-    return Forecast(
+def forecast_of(port: Port, settings: Config, is_of_this_patch: bool = True) -> PackedForecast:
+    return PackedForecast(
         speedup=port.forecast.speedup,
         low=port.forecast.low,
         high=port.forecast.high,
@@ -37,7 +37,7 @@ def forecast_of(port: Port, settings: Config, is_of_this_patch: bool = True) -> 
 
 def forecast_for(
     subject: Subject, diff: bytes, model: Model, device: str, settings: Config, say: Callable[[str], None]
-) -> Forecast | None:
+) -> PackedForecast | None:
     """Only a patch that portcast writes can be forecast, so it writes one again."""
     say("Profiling the run, for its forecast.")
     try:

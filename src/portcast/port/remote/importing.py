@@ -21,7 +21,7 @@ from portcast.port.remote.records import add_timing
 from portcast.port.remote.results import Folder
 from portcast.running.comparing.reference import is_launched
 from portcast.running.comparing.text import Rules
-from portcast.store.files import Record
+from portcast.store.files import StoredRecord
 
 FORMAT = 1
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z", re.ASCII)
@@ -44,7 +44,7 @@ class Allowances:
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedPatch:
     text: str
     has_passed: bool
 
@@ -66,7 +66,7 @@ def _device_of(gpu: str, wanted: str, devices: Mapping[str, Device]) -> str | No
     return wanted if wanted in matching else matching[0] if len(matching) == 1 else None
 
 
-def _timing(folder: Folder, job: Job, device: str | None) -> Record:
+def _timing(folder: Folder, job: Job, device: str | None) -> StoredRecord:
     before, after = (
         [one / 1e9 for one in folder.numbers(f"{side}.nanoseconds")] for side in ("original", "patched")
     )
@@ -85,7 +85,7 @@ def _timing(folder: Folder, job: Job, device: str | None) -> Record:
     }
 
 
-def _against_forecast(timing: Record, job: Job, device: str | None) -> Iterator[str]:
+def _against_forecast(timing: StoredRecord, job: Job, device: str | None) -> Iterator[str]:
     before, after = (statistics.median(timing[f"{side}_seconds"]) for side in ("original", "ported"))
     yield (
         f"Measured: {timing['measured']:.3g} times as fast as one core, with the device's start-up "
@@ -95,8 +95,10 @@ def _against_forecast(timing: Record, job: Job, device: str | None) -> Iterator[
         is_other = job.forecast and device != job.device
         yield f"Forecast: none, since the kit {f'was made for the {job.device}' if is_other else 'has none'}."
         return
-    whose = ", for portcast's own patch, which differs from this one" * (
-        not timing["forecast_is_of_this_patch"]
+    whose = (
+        ""
+        if timing["forecast_is_of_this_patch"]
+        else ", for portcast's own patch, which differs from this one"
     )
     yield f"Forecast: {timing['forecast']:.3g} ({timing['low']:.3g} to {timing['high']:.3g}){whose}."
 
@@ -134,7 +136,7 @@ class Results:
 
     def judged(
         self, allowances: Allowances, devices: Mapping[str, Device], store: Path
-    ) -> Iterator[Imported]:
+    ) -> Iterator[ImportedPatch]:
         for folder, job in [(one, _job(one)) for one in self._jobs]:
             verdict, launches = judge(folder, allowances.rules(job)), sum(folder.numbers("launches"))
             lines = [verdict.text]
@@ -148,11 +150,14 @@ class Results:
                 is_right = verdict.status == "passed"
                 lines += self._timed(folder, job, devices, store) if is_right else ["No timing is stored."]
             elif "launches" in folder.files:
-                where, said = ", but NOT ON A GPU" * (verdict.status == "passed"), folder.text("refusal")
+                where, said = (
+                    ", but NOT ON A GPU" if verdict.status == "passed" else "",
+                    folder.text("refusal"),
+                )
                 lines.append("No kernel ran on a GPU, so nothing was timed or stored.")
-                lines += [f"When it was told to use one, it said: {said}"] * bool(said)
+                lines += [f"When it was told to use one, it said: {said}"] if said else []
             head = f"{job.title}, `{shlex.join(job.command)}` on {self.machine}: {verdict.status}{where}"
             text = "".join(
                 one if one.isprintable() or one == "\n" else "?" for one in "\n  ".join([head, *lines])
             )
-            yield Imported(text, verdict.status == "passed")
+            yield ImportedPatch(text, verdict.status == "passed")

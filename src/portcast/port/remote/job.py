@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import BaseModel, PositiveFloat
 
-from portcast.port.patch import Memory, Model
+from portcast.port.patch import MemoryMode, Model
 from portcast.running.comparing.result import Tolerance
 
 
-class Forecast(BaseModel, allow_inf_nan=False):
+class PackedForecast(BaseModel, allow_inf_nan=False):
     """Over one core, without the device's start-up."""
 
     speedup: PositiveFloat
@@ -24,13 +24,13 @@ class Job(BaseModel):
     build: str
     exit_status: int
     model: Model
-    memory: Memory
+    memory: MemoryMode
     patch_sha256: str
     device: str
     built: Literal["here", "there"]
     tolerance: Tolerance
     ignored: list[str]
-    forecast: Forecast | None
+    forecast: PackedForecast | None
 
     @property
     def title(self) -> str:

@@ -16,7 +16,7 @@ from portcast.running.runs import Run
 
 
 @dataclass(frozen=True)
-class Verdict:
+class KitVerdict:
     status: Literal["passed", "failed", "inconclusive"]
     text: str
     left_out: dict[str, str] = field(default_factory=dict)
@@ -55,16 +55,16 @@ def _agreement(found: Comparison) -> str:
     return text
 
 
-def judge(job: Folder, rules: Rules) -> Verdict:
+def judge(job: Folder, rules: Rules) -> KitVerdict:
     if failure := job.lines("failure"):
-        return Verdict(
+        return KitVerdict(
             "failed" if "patch_is_at_fault" in job.files else "inconclusive", "\n    ".join(failure)
         )
     with tempfile.TemporaryDirectory(prefix="portcast-") as programs:
         runs, note = _Runs(job, Path(programs)), ""
         first, patched = runs.get("original.record"), runs.get("patched.replay")
         if first is None or patched is None:
-            return Verdict("inconclusive", "The results lack a run.")
+            return KitVerdict("inconclusive", "The results lack a run.")
         witnesses = runs.witnesses("original", first, rules)
         found = compare(first, patched, witnesses, rules)
         control = runs.get("control.replay") if found.difference else None
@@ -75,11 +75,13 @@ def judge(job: Folder, rules: Rules) -> Verdict:
     if found.difference:
         if not witnesses.rounded:
             note += " The kit had no runs with other rounding, so only the tolerances allowed for that."
-        return Verdict("failed", f"The outputs differ: {found.difference}" + f"\n {note}" * bool(note))
+        return KitVerdict(
+            "failed", f"The outputs differ: {found.difference}" + (f"\n {note}" if note else "")
+        )
     left_out = found.left_out
     if doubts := found.unjudged:
         remedy = "If that is no result, leave it out with --ignore."
-        return Verdict("inconclusive", f"The outputs cannot be compared: {doubts[0]}. {remedy}", left_out)
+        return KitVerdict("inconclusive", f"The outputs cannot be compared: {doubts[0]}. {remedy}", left_out)
     if not found.numbers and not found.identical_files:
-        return Verdict("inconclusive", "The program puts out no result that could be compared.", left_out)
-    return Verdict("passed", f"The outputs agree: {_agreement(found)}{note}", left_out)
+        return KitVerdict("inconclusive", "The program puts out no result that could be compared.", left_out)
+    return KitVerdict("passed", f"The outputs agree: {_agreement(found)}{note}", left_out)

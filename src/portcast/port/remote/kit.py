@@ -24,11 +24,11 @@ from portcast.port.flags import architecture, flags
 from portcast.port.libraries.support import Support
 from portcast.port.patch import Model
 from portcast.port.remote import shell
-from portcast.port.remote.archives import MOST_BYTES, Members, pack
-from portcast.port.remote.job import Forecast, Job
+from portcast.port.remote.archives import MOST_BYTES, ArchiveMembers, pack
+from portcast.port.remote.job import Job, PackedForecast
 from portcast.port.remote.rounding import rounded_runs
 from portcast.port.remote.trees import libraries, linked_files, tree_members
-from portcast.profile.languages import FORTRAN_FILE
+from portcast.profiler.profile.languages import FORTRAN_FILE
 from portcast.running.building import compile_commands
 from portcast.running.building.folders import outside_build_folders
 from portcast.running.building.interceptor import PRELOADED
@@ -49,7 +49,7 @@ class Request:
     tolerance: Tolerance = field(default_factory=Tolerance)
     with_binaries: bool = False
     may_run: bool = True
-    forecast: Callable[[], Forecast | None] = lambda: None  # asked for once all else has worked
+    forecast: Callable[[], PackedForecast | None] = lambda: None  # asked for once all else has worked
     rounding_seconds: float = 0  # for all runs with other rounding
 
 
@@ -82,10 +82,10 @@ class Kit:
             )
         self._device, self._chip, self._scratches, self._say = device, chip, scratches, say
         self._left_out = {one.resolve() for one in left_out}
-        self._members = Members()
+        self._members = ArchiveMembers()
         self.jobs: list[Job] = []
 
-    def _add(self, folder: str, members: Members) -> None:
+    def _add(self, folder: str, members: ArchiveMembers) -> None:
         self._members |= {f"{folder}/{name}": one for name, one in members.items()}
 
     def _for_device(
@@ -105,7 +105,7 @@ class Kit:
         builds = {"original": original, "patched": patched, "control": control}
         return {side: one.state for side, one in builds.items() if not one.failure}
 
-    def _carry(self, workspace: Workspace, trees: dict[str, Members], sources: Members) -> str:
+    def _carry(self, workspace: Workspace, trees: dict[str, ArchiveMembers], sources: ArchiveMembers) -> str:
         """Add the libraries of what was built, and return the script that finds them."""
         made = [
             (name, path)
@@ -140,7 +140,7 @@ class Kit:
         patched = workspace.patched(request.diff)
         states = {"original": workspace.unpatched, "patched": patched}
         sources = tree_members(scratch, workspace.unpatched, self._left_out)
-        home, has_fortran = Members(), any(map(FORTRAN_FILE.fullmatch, added_lines(request.diff)))
+        home, has_fortran = ArchiveMembers(), any(map(FORTRAN_FILE.fullmatch, added_lines(request.diff)))
         if request.may_run or request.with_binaries:
             try:
                 original = build_original(workspace)
@@ -186,14 +186,14 @@ class Kit:
         self.jobs.append(job)
         return job
 
-    def _forecast(self, request: Request, is_applied: bool) -> Forecast | None:
+    def _forecast(self, request: Request, is_applied: bool) -> PackedForecast | None:
         if request.may_run and is_applied:
             self._say("The kit gets no forecast, which is made from a tree without the patch.")
         return request.forecast() if request.may_run and not is_applied else None
 
     def archive(self, repeats: int, budget_seconds: int) -> bytes:
         native = [*PRELOADED, NATIVE / "probe.c", *_TAPE]
-        runner = Members({one.name: one for one in (*_RUNNER.glob("*.sh"), DETECT_SCRIPT)})
+        runner = ArchiveMembers({one.name: one for one in (*_RUNNER.glob("*.sh"), DETECT_SCRIPT)})
         runner |= {f"native/{one.name}": one for one in native}
         runner["settings.sh"] = shell.settings_script(self._device, len(self.jobs), repeats, budget_seconds)
         return pack(self._members | runner)

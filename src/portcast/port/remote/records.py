@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from portcast.port.check.records import TOPIC
-from portcast.store.files import Record, Recorder, read_records
+from portcast.store.files import Recorder, StoredRecord, read_records
 
 KIND = f"{TOPIC}.kit_timing"
 
 
-def add_timing(store: Path, fields: Record, machine: str, taken_at: str) -> bool:
+def add_timing(store: Path, fields: StoredRecord, machine: str, taken_at: str) -> bool:
     """Whether it is new."""
     key = machine, taken_at, fields["patch_sha256"], fields["ported_seconds"]
     stored = read_records(store, KIND)

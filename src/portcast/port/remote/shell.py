@@ -57,11 +57,11 @@ def compilers_script(model: Model, chip: Architecture, choices: Mapping[str, str
             flags = f"{choices[name].partition(RUN_WITH)[0]} {more}".strip()
             offers[name] = shlex.join(["offer", name, flags, " ".join(map("=".join, programs.items()))])
     forced = "OMP_TARGET_OFFLOAD=mandatory"
-    forced += f" ACC_DEVICE_TYPE={'nvidia' if chip.is_nvidia else 'radeon'}" * (model == "openacc")
+    forced += f" ACC_DEVICE_TYPE={'nvidia' if chip.is_nvidia else 'radeon'}" if model == "openacc" else ""
     return _function("offer_compilers", offers.values()) + assignments(
         compiler_names=", ".join(offers),
         host_flags=f"-f{model} -foffload=disable",
-        gpu_variables=forced + " HSA_XNACK=1" * is_unified,
+        gpu_variables=forced + (" HSA_XNACK=1" if is_unified else ""),
     )
 
 
@@ -80,5 +80,7 @@ def binaries_script(processor: str, libraries: Collection[str], own_folders: Ite
     """`processor` is empty if the kit holds sources. `own_folders` hold libraries that the build made."""
     path = "".join(f'"$scratch/view/tree/"{shlex.quote(one)}:' for one in own_folders)
     lines = [f'export LD_LIBRARY_PATH={path}"$scratch/lib${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}"']
-    lines += [f"export {_OPEN_MPI}"] * any(one.startswith(f"{OPEN_MPI_FOLDER}/") for one in libraries)
+    lines += (
+        [f"export {_OPEN_MPI}"] if any(one.startswith(f"{OPEN_MPI_FOLDER}/") for one in libraries) else []
+    )
     return assignments(processor=processor) + _function("use_libraries", lines)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from portcast.errors import PortcastError
-from portcast.port.remote.archives import Link, Members, is_kit
+from portcast.port.remote.archives import ArchiveMembers, Symlink, is_kit
 from portcast.running.scratch import Scratch
 from portcast.running.tree_copy import STAND_IN
 
@@ -27,9 +27,9 @@ _OPEN_MPI_PARTS = re.compile(
 OPEN_MPI_FOLDER = "openmpi"
 
 
-def tree_members(scratch: Scratch, state: Path, left_out: Collection[Path]) -> Members:
+def tree_members(scratch: Scratch, state: Path, left_out: Collection[Path]) -> ArchiveMembers:
     """By their paths in the tree. The copy holds stand-ins for large files and for folders such as .git."""
-    root, members = scratch.in_state(state, scratch.work), Members()
+    root, members = scratch.in_state(state, scratch.work), ArchiveMembers()
     for parent, folders, files in os.walk(root):
         names = [one for one in (*folders, *files) if one not in _NAMES_THIS_MACHINE]
         kept = [Path(parent, one) for one in names]
@@ -39,15 +39,15 @@ def tree_members(scratch: Scratch, state: Path, left_out: Collection[Path]) -> M
             name = path.relative_to(root)
             aim = os.readlink(path) if path.is_symlink() else ""  # noqa: PTH115 (a Path drops the mark)
             if Path(aim).is_relative_to(scratch.work):
-                members[str(name)] = Link(os.path.relpath(aim, scratch.work / name.parent))
+                members[str(name)] = Symlink(os.path.relpath(aim, scratch.work / name.parent))
             elif aim and not aim.startswith(STAND_IN):
-                members[str(name)] = Link(aim)
+                members[str(name)] = Symlink(aim)
             elif (path.is_file() and not is_kit(path)) or (path.is_dir() and not aim):
                 members[str(name)] = path
     return members
 
 
-def linked_files(members: Members) -> dict[str, Path]:
+def linked_files(members: ArchiveMembers) -> dict[str, Path]:
     """The executables and shared libraries."""
 
     def is_linked(path: Path) -> bool:

@@ -19,9 +19,9 @@ from portcast.port.source.c_statements import CFile, pragma_macros
 from portcast.port.source.fortran_lines import source_form
 from portcast.port.source.fortran_statements import FortranFile
 from portcast.port.source.statements import INERT, Directive, Statement, Tokens
-from portcast.profile.format import SourceFile
+from portcast.profiler.profile import SourceFile
 
-Form = Literal["c", "free", "fixed"]
+SourceForm = Literal["c", "free", "fixed"]
 LARGEST_SOURCE_BYTES = 8_000_000
 _LEAST_LIKENESS = 0.7  # the share of a made file's lines that its original must have, or include
 _LEAST_KEPT = 0.1  # the share of the original's lines that the preprocessor must have left
@@ -60,7 +60,7 @@ class Source:
         self.newline = "\r\n" if self.lines and self.lines[0].endswith("\r\n") else "\n"
         self.skipped = {line for first, last in record.skipped for line in range(first, last + 1)}
         self.written_in = source_form(record.file, record.options)
-        self.form: Form = self.written_in.form if record.language == "fortran" else "c"
+        self.form: SourceForm = self.written_in.form if record.language == "fortran" else "c"
         self._compiled: dict[int, int] | None = None  # its own line for each of the compiler's
 
     def align(self, compiled: bytes) -> int:
@@ -164,7 +164,7 @@ class Source:
 
     def spelling(self, tokens: Tokens) -> str:
         """As the user wrote them, on one line."""
-        gaps = [""] + [" " * (one.start > tokens[at].end) for at, one in enumerate(tokens[1:])]
+        gaps = [""] + [" " if one.start > tokens[at].end else "" for at, one in enumerate(tokens[1:])]
         return "".join(gap + self.text[one.start : one.end] for gap, one in zip(gaps, tokens, strict=False))
 
 

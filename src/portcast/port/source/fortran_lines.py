@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from portcast.port.source.statements import Directive, Token, words
-from portcast.profile.languages import is_fixed_form
+from portcast.profiler.profile.languages import is_fixed_form
 
 FREE_COLUMNS = 132
 _TOKEN = re.compile(
@@ -26,7 +26,7 @@ class SourceForm:
 
 
 @dataclass(eq=False)
-class Line:
+class LogicalLine:
     """One statement, which may share a line or go on over several. Its strings have no text."""
 
     first_line: int
@@ -50,9 +50,11 @@ def source_form(file: str, options: Sequence[str]) -> SourceForm:
     return SourceForm("fixed" if is_fixed_form(file, options) else "free", columns)
 
 
-def statements(lines: Iterable[str], written_in: SourceForm, skipped: Container[int] = ()) -> list[Line]:
+def statements(
+    lines: Iterable[str], written_in: SourceForm, skipped: Container[int] = ()
+) -> list[LogicalLine]:
     """`skipped` are the lines that the preprocessor left out. Each line comes with its end, if it has one."""
-    found: list[Line] = []
+    found: list[LogicalLine] = []
     quote, is_open, start = "", False, 0
     for number, whole in enumerate(lines, 1):
         at, start = start, start + len(whole)
@@ -60,7 +62,7 @@ def statements(lines: Iterable[str], written_in: SourceForm, skipped: Container[
         if (include := _INCLUDE.fullmatch(line[: written_in.columns * 2])) and not is_open:
             if line.startswith("#") or number not in skipped:
                 found.append(
-                    Line(number, number, [Token("include", at, at + len(line))], included=include[1])
+                    LogicalLine(number, number, [Token("include", at, at + len(line))], included=include[1])
                 )
             continue
         if line.startswith("#") or number in skipped:
@@ -72,7 +74,7 @@ def statements(lines: Iterable[str], written_in: SourceForm, skipped: Container[
             continue
         if not (found and (is_open or is_marked)):
             is_conditional = line.lstrip()[1:2] == "$" and line.lstrip()[0] in "!cC*"
-            found.append(Line(number, number, label=label, is_conditional=is_conditional))
+            found.append(LogicalLine(number, number, label=label, is_conditional=is_conditional))
             quote = ""
         quote, goes_on = _add_tokens(found, code, quote, at, number)
         is_open = written_in.form == "free" and (bool(quote) or goes_on)
@@ -82,7 +84,7 @@ def statements(lines: Iterable[str], written_in: SourceForm, skipped: Container[
     return [one for one in found if one.tokens]
 
 
-def _add_tokens(found: list[Line], code: str, quote: str, at: int, number: int) -> tuple[str, bool]:
+def _add_tokens(found: list[LogicalLine], code: str, quote: str, at: int, number: int) -> tuple[str, bool]:
     """Gives the quote that is still open at the end, and whether the line ends in an ampersand."""
     if quote:
         if quote not in code:
@@ -96,7 +98,9 @@ def _add_tokens(found: list[Line], code: str, quote: str, at: int, number: int) 
     for token in (one for one in _TOKEN.finditer(code) if one[0][0] != "!"):
         text = token[0]
         if text == ";":
-            found.append(Line(number, number, starts_line=False, is_conditional=found[-1].is_conditional))
+            found.append(
+                LogicalLine(number, number, starts_line=False, is_conditional=found[-1].is_conditional)
+            )
         elif text != "&":
             if len(found) > 1 and not found[-1].starts_line:
                 found[-2].ends_line = False

@@ -9,7 +9,7 @@ from pathlib import Path
 from portcast.files import read_limited
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import LARGEST_SOURCE_BYTES, Source
-from portcast.port.source.fortran_lines import Line, statements
+from portcast.port.source.fortran_lines import LogicalLine, statements
 from portcast.port.source.fortran_statements import END_OF_PROCEDURE, INTERFACE, TYPE
 
 # These lie outside the program's folder, and declare nothing but their libraries' own names.
@@ -20,9 +20,9 @@ _BRACKETS = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
 
 @dataclass(frozen=True)
 class Placed:
-    statement: Line
+    statement: LogicalLine
     path: Path
-    origin: Line  # itself, or the `include` in the procedure's own file that brings it in
+    origin: LogicalLine  # itself, or the `include` in the procedure's own file that brings it in
 
 
 @dataclass
@@ -87,7 +87,9 @@ class Procedures:
                 opened[-1].append(placed)
         raise RefusalError(f"the procedure at {self.source.name}:{line} has no end")
 
-    def _expanded(self, statement: Line, path: Path, origin: Line, depth: int) -> Iterator[Placed]:
+    def _expanded(
+        self, statement: LogicalLine, path: Path, origin: LogicalLine, depth: int
+    ) -> Iterator[Placed]:
         if not statement.included:
             yield Placed(statement, path, origin)
             return

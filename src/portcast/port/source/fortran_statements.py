@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from portcast.port.refusal import RefusalError
 from portcast.port.source import fortran_lines
-from portcast.port.source.fortran_lines import Line, SourceForm
+from portcast.port.source.fortran_lines import LogicalLine, SourceForm
 from portcast.port.source.statements import (
     DEEPEST_STATEMENT,
     Directive,
@@ -51,14 +51,14 @@ def jump_targets(said: str) -> list[str]:
     return [one.lstrip("0") for one in found + re.findall(r"[(,](?:err=|end=|eor=|\*)(\d+)", said)]
 
 
-def is_specification(line: Line) -> bool:
+def is_specification(line: LogicalLine) -> bool:
     said = shape(line.tokens)
     return bool(_SPECIFICATION.match(said)) and (
         "::" in said or line.tokens[0].text == "use" or not re.search("[=:]", said)
     )
 
 
-def _strays(lines: Sequence[Line]) -> Iterator[Line]:
+def _strays(lines: Sequence[LogicalLine]) -> Iterator[LogicalLine]:
     """The `!$` lines that end a construct which none has opened. With OpenMP, they would stop the build."""
     depth = 0
     for one in (one for one in lines if one.is_conditional):
@@ -73,7 +73,7 @@ def _strays(lines: Sequence[Line]) -> Iterator[Line]:
 class _Open:
     kind: Kind
     first: int  # among the file's tokens
-    line: Line
+    line: LogicalLine
     label: str = ""  # of the statement that ends it
     arms: list[list[Statement]] = field(default_factory=lambda: [[]])
 
@@ -152,7 +152,7 @@ class FortranFile:
             made.shares_end = bool(done.label) and done.label == opened[-1].label
             opened[-1].arms[-1].append(made)
 
-    def _closed(self, done: _Open, last: Line, targets: set[str]) -> Statement:
+    def _closed(self, done: _Open, last: LogicalLine, targets: set[str]) -> Statement:
         tokens = self.tokens[done.first : self._index(last.tokens[-1]) + 1]
         is_pinned = done.line.label in targets or done.line.is_conditional
         return Statement(
@@ -165,7 +165,7 @@ class FortranFile:
         )
 
     @staticmethod
-    def _simple(one: Line, said: str, is_first: bool) -> Statement:
+    def _simple(one: LogicalLine, said: str, is_first: bool) -> Statement:
         tokens = one.tokens
         if re.match(r"if\(\)[a-z]", said):
             end = closing(tokens, 1) + 1
@@ -174,7 +174,7 @@ class FortranFile:
         is_heading = is_first and "=" not in said and re.search("program|procedure|subroutine|function", said)
         return Statement("declaration" if is_heading or is_specification(one) else "simple", tokens, tokens)
 
-    def _with_directives(self, made: Statement, line: Line) -> Statement:
+    def _with_directives(self, made: Statement, line: LogicalLine) -> Statement:
         above = bisect_left(self._ends, line.first_line) - 1
         first = bisect_left(self._directive_lines, self._ends[above] if above >= 0 else 0)
         last = bisect_left(self._directive_lines, line.first_line)

@@ -12,10 +12,10 @@ _INQUIRE = re.compile(r"size|[lu]bound|shape|kind|huge|tiny|epsilon|allocated")
 
 
 @dataclass
-class Where:
+class WhereConstruct:
     """Each arm has its mask, which is empty after a plain `elsewhere`."""
 
-    arms: list[tuple[Tokens, list["Where | Tokens"]]]  # the tokens are an assignment's
+    arms: list[tuple[Tokens, list["WhereConstruct | Tokens"]]]  # the tokens are an assignment's
 
 
 def has_a_reduction(tokens: Tokens) -> bool:
@@ -46,25 +46,27 @@ def outermost_mask(statement: Statement) -> Statement:
     return around[-1] if around else statement
 
 
-def parts_of(statement: Statement) -> Where | Tokens:
+def parts_of(statement: Statement) -> WhereConstruct | Tokens:
     if not is_where(statement):
         return statement.tokens
     head = statement.head
     opening = [one.text for one in head].index("(")
     if statement.kind == "simple":
-        return Where([(bracketed(head, opening), [head[closing(head, opening) + 1 :]])])
+        return WhereConstruct([(bracketed(head, opening), [head[closing(head, opening) + 1 :]])])
     inner = {token for one in statement.children for token in one.tokens}
     own = [one for one in statement.tokens[len(head) :] if one not in inner]
     masks = [bracketed(head, opening)]
     for at in outer(own):
         if own[at].text == "elsewhere" or (at and (own[at - 1].text, own[at].text) == ("else", "where")):
             masks.append(bracketed(own, at + 1) if own[at + 1].text == "(" else ())
-    return Where([(mask, list(map(parts_of, arm))) for mask, arm in zip(masks, statement.arms, strict=True)])
+    return WhereConstruct(
+        [(mask, list(map(parts_of, arm))) for mask, arm in zip(masks, statement.arms, strict=True)]
+    )
 
 
-def pieces_of(parts: Where | Tokens) -> Iterator[tuple[Tokens, bool]]:
+def pieces_of(parts: WhereConstruct | Tokens) -> Iterator[tuple[Tokens, bool]]:
     """Its assignments and its masks, each with whether it is a mask."""
-    if not isinstance(parts, Where):
+    if not isinstance(parts, WhereConstruct):
         yield parts, False
         return
     for mask, inner in parts.arms:

@@ -7,14 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from portcast.profile.format import Array, ArrayUse, Touch
-from portcast.profile.languages import FORTRAN_FILE
 from portcast.profiler.analysis.footprints import footprint
 from portcast.profiler.analysis.liveness import any_live_after
 from portcast.profiler.analysis.naming import declared_name
 from portcast.profiler.analysis.trace import Allocation, Bytes
 from portcast.profiler.analysis.tree import Called, Executed, Node, Scope, order_of, position_of
 from portcast.profiler.gcc.facts import TEMPORARY
+from portcast.profiler.profile import Array, ArrayUse, Touch
+from portcast.profiler.profile.languages import FORTRAN_FILE
 
 _ONLY_READS = re.compile(r".*(write|printf|puts|send|ostream|strlen|strcmp).*", re.IGNORECASE)
 
@@ -116,7 +116,7 @@ def _names(program: Scope, arrays: Collection[Allocation]) -> dict[Allocation, s
     return names
 
 
-class Arrays:
+class UsedArrays:
     """Those that the listed nests use."""
 
     def __init__(self, program: Scope, listed: Iterable[Node]) -> None:

@@ -13,11 +13,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from portcast.profile.languages import COMPILED_FILE
 from portcast.profiler.analysis.samples import Line, Samples
 from portcast.profiler.analysis.tree import CopyNode, Scope
 from portcast.profiler.calls.nodes import CallNode
 from portcast.profiler.gcc.facts import Position
+from portcast.profiler.profile.languages import COMPILED_FILE
 
 NEARBY_LINES = 2  # optimisers and OpenMP file some instructions under a neighbouring line
 

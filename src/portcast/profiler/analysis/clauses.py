@@ -6,24 +6,24 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from portcast.profile.format import Clauses, Section, Variable
 from portcast.profiler.analysis.findings import Clause, Need
 from portcast.profiler.analysis.liveness import live_after, overlap
-from portcast.profiler.analysis.naming import Name, first_name, name_of, names_of
+from portcast.profiler.analysis.naming import SourceName, first_name, name_of, names_of
 from portcast.profiler.analysis.overwrites import same_storage
 from portcast.profiler.analysis.scalars import counter_name
 from portcast.profiler.analysis.storage import SMALLEST_ARRAY_BYTES
 from portcast.profiler.analysis.trace import Allocation
 from portcast.profiler.analysis.tree import Executed, LoopNode
 from portcast.profiler.analysis.verdicts import judge
+from portcast.profiler.profile import Clauses, ClauseVariable, Section
 
 
-def _other_names(node: LoopNode, need: Need) -> list[Name]:
+def _other_names(node: LoopNode, need: Need) -> list[SourceName]:
     """The names under which the loop reads this memory, other than those that it is written under."""
     if need.role == "atomic":
         return []
     own = {first_name(name_of(node, executed).text) for executed in need.sites}
-    others: list[Name] = []
+    others: list[SourceName] = []
     for load in node.sharing({one.storage for one in need.sites}):
         if load.site.kind == "load" and any(
             same_storage(load, one) and overlap(load, one) for one in need.sites
@@ -41,7 +41,7 @@ def _for_memory(node: LoopNode, need: Need) -> Iterator[Clause]:
         name = name_of(node, executed)
         if name.is_own and name.is_exact:
             continue
-        variable = Variable(
+        variable = ClauseVariable(
             name=name.text if name.is_exact or executed.context is node.context else "",  # not a callee's
             line=name.line,
             operator=need.operator,
@@ -95,7 +95,7 @@ class Needs:
         return list(_clauses(self.node))
 
     @cached_property
-    def touched(self) -> list[tuple[Name, Executed, bool]]:
+    def touched(self) -> list[tuple[SourceName, Executed, bool]]:
         return list(_touched(self.node))
 
 
@@ -107,7 +107,7 @@ def clauses_of(copies: list[Needs]) -> Clauses:
     found = [
         one for one in found if one.role == "scan" or (one.variable.name, one.variable.operator) not in scans
     ]
-    roles: dict[str, dict[tuple[str, str], Variable]] = defaultdict(dict)
+    roles: dict[str, dict[tuple[str, str], ClauseVariable]] = defaultdict(dict)
     for role, variable, _ in found:
         if (key := (variable.name, variable.operator)) not in roles[role]:
             roles[role][key] = variable.model_copy()
@@ -130,7 +130,7 @@ def clauses_of(copies: list[Needs]) -> Clauses:
     )
 
 
-def _touched(node: LoopNode) -> Iterator[tuple[Name, Executed, bool]]:
+def _touched(node: LoopNode) -> Iterator[tuple[SourceName, Executed, bool]]:
     """Each array that the run saw the loop touch, with the site, and whether that site is surely its own."""
     for executed in node.all_sites:
         site = executed.site

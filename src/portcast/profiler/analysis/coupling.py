@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from portcast.profiler.analysis.findings import Finding, at, quoted
 from portcast.profiler.analysis.liveness import may_share, overlap
 from portcast.profiler.analysis.scalars import carried_name
-from portcast.profiler.analysis.trace import Context, Kind
+from portcast.profiler.analysis.trace import Context, DependenceKind
 from portcast.profiler.analysis.tree import Executed, LoopNode, Scope
 from portcast.profiler.gcc.written import Role
 
@@ -40,7 +40,7 @@ def _surely_overlap(first: Executed, second: Executed) -> bool:
     return _may_overlap(first, second) and overlap(first, second)
 
 
-def _has(node: LoopNode, executed: Executed, *kinds: Kind) -> bool:
+def _has(node: LoopNode, executed: Executed, *kinds: DependenceKind) -> bool:
     use = node.tracing.uses.get(executed.key)
     return use is not None and any(dependence.kind in kinds for dependence in use.dependences)
 
@@ -54,12 +54,12 @@ def _accumulators(node: LoopNode) -> Iterator[_Accumulator]:
             operator = "position" if value.role == Role.POSITION else value.operator
             yield _Accumulator(name, operator, node.context, value.node, value.inputs, is_scan)
     loads = [one for one in node.all_sites if one.site.kind in ("load", "update")]
-    crossing = [one for one in loads if _has(node, one, Kind.PREFIX, Kind.ACCUMULATE)]
+    crossing = [one for one in loads if _has(node, one, DependenceKind.PREFIX, DependenceKind.ACCUMULATE)]
     # Tracing reports only an iteration's first update of a place. Later ones are part of the same total.
     for executed in loads if crossing else []:
         site = executed.site
         if executed in crossing or any(_continues(first, executed) for first in crossing):
-            is_scan = site.exposed or _has(node, executed, Kind.PREFIX)
+            is_scan = site.exposed or _has(node, executed, DependenceKind.PREFIX)
             inputs = site.inputs or [_ENTRY_NODE, *executed.context.function.flow.inputs[site.node]]
             yield _Accumulator(
                 site.name, site.operator, executed.context, site.node, inputs, is_scan, executed
@@ -73,7 +73,11 @@ def _continues(first: Executed, later: Executed) -> bool:
 
 def _late_looks(node: LoopNode, all_of_them: list[_Accumulator]) -> Iterator[Finding]:
     for one in all_of_them:
-        if one.is_scan and one.load and not _has(node, one.load, Kind.PREFIX, Kind.ACCUMULATE):
+        if (
+            one.is_scan
+            and one.load
+            and not _has(node, one.load, DependenceKind.PREFIX, DependenceKind.ACCUMULATE)
+        ):
             text = f"the update of {quoted(one.name, 'memory')} at {at(node, one.load.position)}"
             yield Finding("unknown", f"{text} may use a total that earlier iterations added to")
 
@@ -209,7 +213,7 @@ def _unsteady_steps(node: LoopNode) -> Iterator[Finding]:
             one for one in node.all_sites if one.context is node.context and one.site.node == trusted.load
         ]
         for store in node.all_sites if loads else []:
-            rewritten = store.site.kind == "store" and _has(node, store, Kind.OUTPUT)
+            rewritten = store.site.kind == "store" and _has(node, store, DependenceKind.OUTPUT)
             if rewritten and _call_path(node, store)[0] in trusted.writers and _may_overlap(store, loads[0]):
                 text = f"a step or bound is read from {quoted(loads[0].site.name, 'memory')}"
                 where = (

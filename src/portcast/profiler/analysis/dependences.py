@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from portcast.profile.format import Reduction
 from portcast.profiler.analysis.findings import Carrier, Finding, Need, a_reduction, at, quoted
 from portcast.profiler.analysis.footprints import footprint
 from portcast.profiler.analysis.liveness import may_share, overlap
 from portcast.profiler.analysis.naming import name_of, only_passes_struct
 from portcast.profiler.analysis.overwrites import Overwritten, same_storage, writers_of
-from portcast.profiler.analysis.trace import Closure, Dependence, Kind, Use
+from portcast.profiler.analysis.trace import Closure, Dependence, DependenceKind, SiteUse
 from portcast.profiler.analysis.tree import Executed, LoopNode
+from portcast.profiler.profile import Reduction
 
 _GIVEN_UP = {
     Closure.OPAQUE_CALL: "it calls a function that is not instrumented",
@@ -23,7 +23,7 @@ _GIVEN_UP = {
 
 class _Seen(NamedTuple):
     later: Executed
-    use: Use
+    use: SiteUse
     dependence: Dependence
 
     @property
@@ -58,7 +58,7 @@ def _name_in_loop(node: LoopNode, seen: _Seen) -> str:
 def _conflict(node: LoopNode, seen: _Seen) -> Finding:
     name, earlier = _name_in_loop(node, seen), _earlier_line(node, seen)
     first, then = "written", "again" if seen.later.site.kind == "store" else "read"
-    if seen.dependence.kind == Kind.ANTI:
+    if seen.dependence.kind == DependenceKind.ANTI:
         first, then = "read", "overwritten"
     later = at(node, seen.later.position)
     text = f"{quoted(name, 'memory')} is {first} at {earlier} and {then} at {later} by a later iteration"
@@ -105,7 +105,7 @@ def _accumulation(node: LoopNode, seen: _Seen) -> Finding:
     if site.exposed or any(one.site.exposed and overlap(one, seen.later) for one in updates):
         if seen.use.moves:
             return _conflict(node, seen)
-        text = f"{name} is a running {site.operator}, updated {'and used ' * site.exposed}at {where}"
+        text = f"{name} is a running {site.operator}, updated {'and used ' if site.exposed else ''}at {where}"
         return Finding("scan", text, need=Need("scan", updates, site.operator))
     sites = footprint(node).sites
     written = sum(sites[update].written for update in updates if update in sites)
@@ -143,20 +143,20 @@ def _overwrites(node: LoopNode, outputs: list[_Seen]) -> Iterator[Finding]:
 
 
 def memory_findings(node: LoopNode) -> Iterator[Finding]:
-    kinds: dict[Kind, list[_Seen]] = defaultdict(list)
+    kinds: dict[DependenceKind, list[_Seen]] = defaultdict(list)
     for executed in node.all_sites:
         if executed.site.is_traced and (use := node.tracing.uses.get(executed.key)):
             for dependence in use.dependences:
                 kinds[dependence.kind].append(_Seen(executed, use, dependence))
-    if conflicts := kinds[Kind.FLOW] + kinds[Kind.ANTI]:
+    if conflicts := kinds[DependenceKind.FLOW] + kinds[DependenceKind.ANTI]:
         for seen in sorted(conflicts, key=lambda seen: -seen.dependence.times):
             yield _conflict(node, seen)
         return
-    for seen in kinds[Kind.PREFIX]:
-        yield _prefix(node, seen, kinds[Kind.PREFIX])
-    for seen in {seen.later: seen for seen in kinds[Kind.ACCUMULATE]}.values():
+    for seen in kinds[DependenceKind.PREFIX]:
+        yield _prefix(node, seen, kinds[DependenceKind.PREFIX])
+    for seen in {seen.later: seen for seen in kinds[DependenceKind.ACCUMULATE]}.values():
         yield _accumulation(node, seen)
-    yield from _overwrites(node, kinds[Kind.OUTPUT])
+    yield from _overwrites(node, kinds[DependenceKind.OUTPUT])
 
 
 def unchecked_findings(node: LoopNode) -> Iterator[Finding]:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from portcast.profile.format import Reduction, Variable, Verdict
 from portcast.profiler.analysis.tree import Called, Executed, Node
 from portcast.profiler.gcc.facts import TEMPORARY, Position
+from portcast.profiler.profile import ClauseVariable, Reduction, Verdict
 
 ONE_TRIP = "it never ran two iterations in a row on this input"
 ClauseKind = Literal["private", "first_private", "last_value", "reduction", "scan", "atomic", "induction"]
@@ -24,7 +24,7 @@ class Need:
 
 class Clause(NamedTuple):
     role: ClauseKind
-    variable: Variable
+    variable: ClauseVariable
     is_exact: bool = True  # false if the variable's name in the source is not known
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from portcast.profiler.analysis.trace import Allocation, Bytes, Use
+from portcast.profiler.analysis.trace import Allocation, Bytes, SiteUse
 from portcast.profiler.analysis.tree import WORD_BYTES, Executed, LoopNode, Node
 
 REGULAR = 0.9  # the share of like steps below which an index depends on data
@@ -12,7 +12,7 @@ VASTLY_MORE = 100
 
 
 @dataclass(frozen=True)
-class Footprint:
+class TracedFootprint:
     sites: dict[Executed, Bytes]
     arrays: dict[Allocation | None, Bytes]  # None is memory of no known array
     exact: bool
@@ -28,7 +28,7 @@ def _untraced(node: Node, executed: Executed) -> Bytes:
     return Bytes(moved * (executed.site.kind != "store"), moved * (executed.site.kind != "load"))
 
 
-def _extrapolated(node: LoopNode, use: Use) -> Bytes:
+def _extrapolated(node: LoopNode, use: SiteUse) -> Bytes:
     """Carry on the growth between the last two snapshots to the mean number of iterations."""
     older, newer = node.tracing.snapshot_iterations
     further = (node.iterations / max(1, node.invocations) - newer) / (newer - older) if older else 0
@@ -60,7 +60,7 @@ def _later_growth(node: LoopNode, traced: dict[Allocation | None, Bytes]) -> dic
     grown: dict[Allocation | None, Bytes] = {}
     own = set(node.sites)
     for executed in (one for one in node.all_sites if one.site.is_traced and len(one.arrays) == 1):
-        use, [array] = node.tracing.uses.get(executed.key, Use()), executed.arrays
+        use, [array] = node.tracing.uses.get(executed.key, SiteUse()), executed.arrays
         # An inner loop with a regular step may only slide a window over the same bytes.
         if max(use.zero_steps, use.agreeing * (executed not in own)) > REGULAR * use.steps:
             continue
@@ -71,7 +71,7 @@ def _later_growth(node: LoopNode, traced: dict[Allocation | None, Bytes]) -> dic
 
 
 @cache
-def footprint(node: Node) -> Footprint:
+def footprint(node: Node) -> TracedFootprint:
     sites, exact = _by_site(node)
     arrays: dict[Allocation | None, Bytes] = defaultdict(Bytes)
     for executed, (read, written) in sites.items():
@@ -94,4 +94,4 @@ def footprint(node: Node) -> Footprint:
             arrays |= _later_growth(node, arrays)
         for array in filter(None, arrays):
             arrays[array] = Bytes(*(min(amount, array.size_bytes) for amount in arrays[array]))
-    return Footprint(sites, dict(arrays), exact)
+    return TracedFootprint(sites, dict(arrays), exact)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from portcast.profile.output_libraries import OUTPUT_CALL
 from portcast.profiler.analysis.findings import Finding, at, quoted
 from portcast.profiler.analysis.tree import Called, Executed, LoopNode, order_of
 from portcast.profiler.analysis.unseen_code import may_run_unseen_code
 from portcast.profiler.calls.nodes import calls_within
+from portcast.profiler.profile.output_libraries import OUTPUT_CALL
 
 # glibc's malloc and free take about this many instructions for a small block. A loop that does less than that
 # for each block spends most of its time in them, and a port cannot speed that up.

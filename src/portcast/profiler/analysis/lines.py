@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from portcast.profile.format import LineCounts
 from portcast.profiler.analysis.trace import Trace
-from portcast.profiler.gcc.facts import Function, Place
+from portcast.profiler.gcc.facts import CompiledFunction, InlinedPosition
+from portcast.profiler.profile import LineCounts
 
 
-def _first_counters(function: Function) -> dict[Place, int]:
+def _first_counters(function: CompiledFunction) -> dict[InlinedPosition, int]:
     """For each line, under each chain of inlined calls: the counter of the first block that has its code."""
-    found: dict[Place, int] = {}
+    found: dict[InlinedPosition, int] = {}
     for block in (block for code in function.code for block in code.blocks):
         for place in (function.places[weight.place] for weight in block.lines):
             for depth in range(len(place)):
@@ -19,7 +19,7 @@ def _first_counters(function: Function) -> dict[Place, int]:
 
 
 def line_counts(trace: Trace) -> list[LineCounts]:
-    totals: dict[Function, list[int]] = {}
+    totals: dict[CompiledFunction, list[int]] = {}
     for context in trace.contexts.values():
         earlier = totals.get(context.function, [0] * len(context.counters))
         totals[context.function] = [a + b for a, b in zip(earlier, context.counters, strict=True)]

@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from portcast.profile.languages import FORTRAN_FILE
 from portcast.profiler.analysis.trace import Context
 from portcast.profiler.analysis.tree import Executed, LoopNode
 from portcast.profiler.gcc.facts import TEMPORARY, Position
 from portcast.profiler.gcc.written import Mention, Spelling
+from portcast.profiler.profile.languages import FORTRAN_FILE
 
 
 @dataclass(frozen=True)
-class Name:
+class SourceName:
     text: str
     line: int  # in the loop's own body
     is_array: bool = False
@@ -81,15 +81,15 @@ def _as_argument(inner: Spelling, given: Spelling, fortran: bool) -> Spelling:
 
 def _followed_up(
     node: LoopNode, frames: list[_Frame], spelling: Spelling, depth: int, line: int
-) -> Name | None:
+) -> SourceName | None:
     """`spelling` is that of the last frame. Follows parameters to the arguments of the frames above."""
     for index in reversed(range(len(frames) - 1)):
         if spelling.is_own or (spelling.parameter is not None and not spelling.is_indirect):
-            return Name(
+            return SourceName(
                 spelling.name, line, spelling.is_array, is_own=True, is_exact=not spelling.is_indirect
             )
         if spelling.parameter is None:
-            return Name(spelling.name, line, spelling.is_array, in_callee=True)
+            return SourceName(spelling.name, line, spelling.is_array, in_callee=True)
         given = _arguments(frames, index, spelling.parameter, 0 if index else depth)
         if not given and not spelling.root:
             continue  # a method calls another on the same object
@@ -97,10 +97,10 @@ def _followed_up(
             return None
         spelling = _as_argument(spelling, only, bool(FORTRAN_FILE.fullmatch(node.position.file)))
     exact = not (spelling.is_own and spelling.is_indirect)
-    return Name(spelling.name, line, spelling.is_array, spelling.is_own, False, len(frames) == 1, exact)
+    return SourceName(spelling.name, line, spelling.is_array, spelling.is_own, False, len(frames) == 1, exact)
 
 
-def names_at(node: LoopNode, context: Context, place: int, use: str, hint: str) -> list[Name]:
+def names_at(node: LoopNode, context: Context, place: int, use: str, hint: str) -> list[SourceName]:
     """What the source loads or stores at a place. `hint` is the optimiser's name, to choose among several."""
     frames = _frames(node, context, place)
     if not node.facts.written or not frames:
@@ -115,7 +115,7 @@ def names_at(node: LoopNode, context: Context, place: int, use: str, hint: str) 
     return list(dict.fromkeys(filter(None, names)))
 
 
-def names_of(node: LoopNode, executed: Executed) -> list[Name]:
+def names_of(node: LoopNode, executed: Executed) -> list[SourceName]:
     """All that a site may be. A Fortran statement's loads share one place, so there may be several."""
     site = executed.site
     if site.name == TEMPORARY:
@@ -136,7 +136,7 @@ def names_of(node: LoopNode, executed: Executed) -> list[Name]:
     return names
 
 
-def _with_member(node: LoopNode, name: Name, optimised: str) -> Name:
+def _with_member(node: LoopNode, name: SourceName, optimised: str) -> SourceName:
     """The source assigns `total = total + one` as a whole, but each member is a total of its own."""
     whole = name.text.replace("->", ".").replace("%", ".")
     if name.is_array or not optimised.startswith(f"{whole}."):
@@ -160,13 +160,13 @@ def only_passes_struct(node: LoopNode, store: Executed) -> bool:
     )
 
 
-def name_of(node: LoopNode, executed: Executed) -> Name:
+def name_of(node: LoopNode, executed: Executed) -> SourceName:
     names = names_of(node, executed)
     if len({name.text for name in names}) == 1:
         return names[0]
     line = body_line(node, executed.context, executed.site.place).line
     text = "" if executed.site.name == TEMPORARY else executed.site.name
-    return Name(text, line, is_array=bool(executed.arrays), is_exact=False)
+    return SourceName(text, line, is_array=bool(executed.arrays), is_exact=False)
 
 
 def declared_name(executed: Executed) -> tuple[int, str] | None:

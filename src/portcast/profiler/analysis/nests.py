@@ -6,18 +6,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from portcast.profile.format import PORTABLE, Access, Loop, Nest, Operations, Sampling, Stride
-from portcast.profiler.analysis.arrays import Arrays
+from portcast.profiler.analysis.arrays import UsedArrays
 from portcast.profiler.analysis.clauses import Needs, clauses_of, sections_of
 from portcast.profiler.analysis.footprints import REGULAR, footprint
 from portcast.profiler.analysis.library import host_only
 from portcast.profiler.analysis.registers import LiveWords
 from portcast.profiler.analysis.sources import source_lines
-from portcast.profiler.analysis.trace import Use
+from portcast.profiler.analysis.trace import SiteUse
 from portcast.profiler.analysis.tree import WORD_BYTES, CopyNode, Executed, LoopNode, Node, Scope
 from portcast.profiler.analysis.verdicts import BEST_TO_WORST, judge
 from portcast.profiler.analysis.ways_out import ways_out
 from portcast.profiler.calls.nodes import CallNode
+from portcast.profiler.profile import PORTABLE, Access, Loop, Nest, Operations, Sampling, Stride
 
 COVERED_SHARE = 0.99
 MOST_NESTS = 2000  # beside the hot ones, so that a profile stays a few megabytes
@@ -57,7 +57,7 @@ class Records:
     def __init__(self, program: Scope, listed: list[Node], total_seconds: float, source: Path) -> None:
         self._program, self._total_seconds, self._source = program, total_seconds, source
         self.ids = {node: number for number, node in enumerate(listed)}
-        self.arrays = Arrays(program, listed)
+        self.arrays = UsedArrays(program, listed)
         self._live_words, self._needs = LiveWords(), cache(Needs)
 
     def loops(self) -> list[Loop]:
@@ -191,7 +191,7 @@ class Records:
         )
 
 
-def _reach(use: Use, executed: Executed) -> float:
+def _reach(use: SiteUse, executed: Executed) -> float:
     array_bytes = max((array.size_bytes for array in executed.arrays), default=0)
     if not (use.long_steps and array_bytes) or use.agreeing > REGULAR * use.steps:
         return 1

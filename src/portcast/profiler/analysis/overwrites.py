@@ -13,7 +13,7 @@ from portcast.profiler.analysis.footprints import footprint
 from portcast.profiler.analysis.liveness import any_live_after, may_share, overlap, reads_old_contents
 from portcast.profiler.analysis.naming import name_of
 from portcast.profiler.analysis.storage import Storage
-from portcast.profiler.analysis.trace import Kind, Use
+from portcast.profiler.analysis.trace import DependenceKind, SiteUse
 from portcast.profiler.analysis.tree import WORD_BYTES, Executed, LoopNode
 
 # Up to this size, it is scratch space unless an inner loop fills it with values that nothing seems to use.
@@ -54,14 +54,14 @@ class Overwritten:
     writers: tuple[Executed, ...]
 
     @cached_property
-    def _uses(self) -> dict[Executed, Use]:
+    def _uses(self) -> dict[Executed, SiteUse]:
         uses = self.node.tracing.uses
         return {writer: uses[writer.key] for writer in self.writers if writer.key in uses}
 
     @cached_property
     def _overwrites(self) -> dict[Executed, int]:
         counts = {
-            writer: sum(one.times for one in use.dependences if one.kind == Kind.OUTPUT)
+            writer: sum(one.times for one in use.dependences if one.kind == DependenceKind.OUTPUT)
             for writer, use in self._uses.items()
         }
         return {writer: times for writer, times in counts.items() if times}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from portcast.profiler.analysis.trace import Context
-from portcast.profiler.gcc.facts import Function
+from portcast.profiler.gcc.facts import CompiledFunction
 
 
 class LiveWords:
@@ -24,7 +24,7 @@ class LiveWords:
         return self._known[context, loop]
 
 
-def _around(function: Function, loop: int) -> Iterator[int]:
+def _around(function: CompiledFunction, loop: int) -> Iterator[int]:
     yield loop
     while loop:
         yield (loop := function.loops[loop - 1].parent)

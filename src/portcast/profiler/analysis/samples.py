@@ -10,12 +10,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from portcast.profile.output_libraries import OUTPUT_FILE
 from portcast.profiler.analysis.line_tables import lines_at
+from portcast.profiler.profile.output_libraries import OUTPUT_FILE
 
 Line = tuple[str, int]
 Address = tuple[str, int]  # a loaded file, and an address as it is in that file
-Located = tuple[int, tuple[Address, ...]]  # a rank, and a stack
+LocatedSample = tuple[int, tuple[Address, ...]]  # a rank, and a stack
 _MPI_LIBRARY = re.compile(r"libmpi\w*\.so")
 
 
@@ -75,7 +75,7 @@ def _read_stacks(path: Path) -> tuple[Counter[tuple[int, ...]], int]:
 
 def read_samples(folder: Path, tree: Path, addr2line: str, view: Path) -> Samples:
     samples = Samples()
-    located: Counter[Located] = Counter()
+    located: Counter[LocatedSample] = Counter()
     everyone: list[_Times] = []
     working: set[int] = set()
     for path in sorted(folder.glob("*.modules")):
@@ -123,7 +123,9 @@ def _unqueued_seconds(everyone: list[_Times]) -> float:
     return (span - sum(queued.values())) / 1e9
 
 
-def _add_stacks(samples: Samples, located: Counter[Located], tree: Path, addr2line: str, view: Path) -> None:
+def _add_stacks(
+    samples: Samples, located: Counter[LocatedSample], tree: Path, addr2line: str, view: Path
+) -> None:
     wanted: dict[str, set[int]] = defaultdict(set)
     for _, addresses in located:
         for module, address in addresses:

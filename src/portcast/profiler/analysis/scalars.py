@@ -7,13 +7,13 @@ lost variables: `out` in `w[out++]` becomes the counter. Those are judged from t
 from collections.abc import Iterator
 from dataclasses import replace
 
-from portcast.profile.format import Reduction, Variable
 from portcast.profiler.analysis.findings import Carrier, Clause, ClauseKind, Finding, a_reduction, at, quoted
 from portcast.profiler.analysis.library import first_allocations
-from portcast.profiler.analysis.naming import Name, body_line, first_name, name_of, names_at
+from portcast.profiler.analysis.naming import SourceName, body_line, first_name, name_of, names_at
 from portcast.profiler.analysis.tree import LoopNode, position_of
 from portcast.profiler.gcc.facts import Carried, ExitKind
-from portcast.profiler.gcc.written import Assigned, Promoted, Removed, Role, WrittenLoop
+from portcast.profiler.gcc.written import Assigned, Promoted, RemovedStore, Role, WrittenLoop
+from portcast.profiler.profile import ClauseVariable, Reduction
 
 _NOT_RECORDED = WrittenLoop(
     depth=0, counter="", variables=[], removed=[], promoted=[], sections=[], named_below=[]
@@ -24,7 +24,7 @@ def _written(node: LoopNode) -> WrittenLoop:
     return node.facts.written or _NOT_RECORDED
 
 
-def carried_name(node: LoopNode, value: Carried) -> Name:
+def carried_name(node: LoopNode, value: Carried) -> SourceName:
     written, line = _written(node), body_line(node, node.context, value.write).line
     known = {
         written.counter,
@@ -33,7 +33,7 @@ def carried_name(node: LoopNode, value: Carried) -> Name:
     }
     if value.name and value.name in known:
         text = value.name + value.member
-        return Name(text, line, any(one.is_array for one in written.removed if one.name == text))
+        return SourceName(text, line, any(one.is_array for one in written.removed if one.name == text))
     # It is in memory in the source, and the optimiser knows it by the name that a caller gives it.
     removed = {one.name for one in written.removed}
     names = names_at(node, node.context, value.write, "store", value.name)
@@ -41,8 +41,8 @@ def carried_name(node: LoopNode, value: Carried) -> Name:
         return names[0]
     stores = [one for one in written.removed if one.name == value.name]
     if len(stores := stores or [one for one in written.removed if one.line == line and not one.moves]) == 1:
-        return Name(stores[0].name, line, stores[0].is_array)
-    return Name(value.name, line, is_exact=False)
+        return SourceName(stores[0].name, line, stores[0].is_array)
+    return SourceName(value.name, line, is_exact=False)
 
 
 def counter_name(node: LoopNode) -> str:
@@ -53,27 +53,27 @@ def counter_name(node: LoopNode) -> str:
     return written.counter or next(tested, "")
 
 
-def _variable(name: Name, **fields: object) -> Variable:
+def _variable(name: SourceName, **fields: object) -> ClauseVariable:
     known = {"name": name.text, "line": name.line, "is_array": name.is_array, "in_callee": name.in_callee}
-    return Variable.model_validate(known | fields)
+    return ClauseVariable.model_validate(known | fields)
 
 
-def _reduction(name: Name, operator: str, updates: int, text: str, clause: Clause) -> Finding:
+def _reduction(name: SourceName, operator: str, updates: int, text: str, clause: Clause) -> Finding:
     record = Reduction(name=name.text, operator=operator, cells=1, updates=updates, in_memory=False)
     return Finding("reduction", f"{quoted(name.text)} {text}", True, record, clause=clause)
 
 
-def _sum_of_steps(node: LoopNode, name: Name, live_after: bool) -> Finding:
+def _sum_of_steps(node: LoopNode, name: SourceName, live_after: bool) -> Finding:
     clause = Clause("reduction", _variable(name, operator="sum", live_after=live_after), name.is_exact)
     return _reduction(name, "sum", node.iterations, f"is a sum reduction at line {name.line}", clause)
 
 
-def _position(name: Name, updates: int) -> Finding:
+def _position(name: SourceName, updates: int) -> Finding:
     clause = Clause("reduction", _variable(name, operator="position"), name.is_exact)
     return _reduction(name, "last", updates, "keeps the position of a minimum or maximum", clause)
 
 
-def _induction(name: Name, step: str = "", live_after: bool = True, lags: bool = False) -> Finding:
+def _induction(name: SourceName, step: str = "", live_after: bool = True, lags: bool = False) -> Finding:
     text = f"{quoted(name.text)} changes at line {name.line}, and a port must compute it from the counter"
     if lags:
         text += ", except in the first iteration, which sees its value from before the loop"
@@ -91,7 +91,7 @@ def _keeps_shape(node: LoopNode, value: Carried) -> bool:
     )
 
 
-def _carried(node: LoopNode, value: Carried, name: Name, live_after: bool) -> Iterator[Finding]:
+def _carried(node: LoopNode, value: Carried, name: SourceName, live_after: bool) -> Iterator[Finding]:
     """A value that the optimised loop carries, other than an induction variable."""
     shown, counters = quoted(name.text), node.context.counters
     write, read = (at(node, body_line(node, node.context, place)) for place in (value.write, value.read))
@@ -135,7 +135,7 @@ def _carried(node: LoopNode, value: Carried, name: Name, live_after: bool) -> It
 
 def _as_written(node: LoopNode, variable: Assigned, follows_counter: bool, lags: bool) -> Finding:
     """A scalar that the optimised loop does not carry, or carries as an induction variable."""
-    name, live_after, role = Name(variable.name, variable.line), variable.live_after, variable.role
+    name, live_after, role = SourceName(variable.name, variable.line), variable.live_after, variable.role
     if role == Role.POSITION and live_after:
         return _position(name, node.iterations)
     if role is None or role in (Role.LAST, Role.POSITION):
@@ -154,12 +154,12 @@ def _as_written(node: LoopNode, variable: Assigned, follows_counter: bool, lags:
     return _lost(name)
 
 
-def _lost(name: Name) -> Finding:
+def _lost(name: SourceName) -> Finding:
     text = f"{quoted(name.text)} (line {name.line}) may carry a value from one iteration to the next"
     return Finding("unknown", f"{text}, but the optimiser removed it, so the run could not tell")
 
 
-def _temporary(node: LoopNode, name: Name, is_whole: bool) -> Iterator[Finding]:
+def _temporary(node: LoopNode, name: SourceName, is_whole: bool) -> Iterator[Finding]:
     """Memory in the source, whose values the optimised loop holds in registers within one iteration."""
     # Its last value may have been merged with another. A loop that is tested at its end need carry none.
     live_after = any(value.role in (Role.LAST, Role.POSITION) for value in node.facts.carried)
@@ -172,14 +172,14 @@ def _temporary(node: LoopNode, name: Name, is_whole: bool) -> Iterator[Finding]:
         yield Finding("parallel", "", True, clause=Clause(role, variable))
 
 
-def _never_changes(node: LoopNode, stores: list[Removed]) -> bool:
+def _never_changes(node: LoopNode, stores: list[RemovedStore]) -> bool:
     """Conditional stores vanish if their branch cannot run, or if they are merged with equal ones."""
     merged = any(value.role != Role.INDUCTION for value in node.facts.carried)
     return bool(stores) and not merged and not any(store.always for store in stores)
 
 
-def _removed(node: LoopNode, store: Removed) -> Iterator[Finding]:
-    name = Name(store.name, store.line, store.is_array)
+def _removed(node: LoopNode, store: RemovedStore) -> Iterator[Finding]:
+    name = SourceName(store.name, store.line, store.is_array)
     if store.moves:
         if store.reads_elsewhere:
             yield _lost(name)
@@ -191,7 +191,7 @@ def _removed(node: LoopNode, store: Removed) -> Iterator[Finding]:
 
 def _promoted(node: LoopNode, variable: Promoted) -> Iterator[Finding]:
     stores = [store for store in _written(node).removed if first_name(store.name) == variable.name]
-    name = Name(variable.name, stores[0].line if stores else node.position.line)
+    name = SourceName(variable.name, stores[0].line if stores else node.position.line)
     if not variable.is_carried:
         yield from _temporary(node, name, not variable.is_aggregate)
     elif variable.follows_counter:
@@ -238,7 +238,10 @@ def scalar_findings(node: LoopNode) -> Iterator[Finding]:
             yield _as_written(node, variable, variable.name in following, following.get(variable.name, False))
         elif variable.name == counter and variable.live_after:
             yield Finding(
-                "parallel", "", True, clause=Clause("last_value", Variable(name=counter, line=variable.line))
+                "parallel",
+                "",
+                True,
+                clause=Clause("last_value", ClauseVariable(name=counter, line=variable.line)),
             )
     for one in written.promoted:
         if one.name not in map(first_name, covered):

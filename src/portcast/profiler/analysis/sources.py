@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from pathlib import Path
 
-from portcast.profile.languages import FORTRAN_FILE
+from portcast.profiler.profile.languages import FORTRAN_FILE
 
 _FORTRAN_DO = re.compile(r"\s*(\d+\s+)?(\w+\s*:\s*)?do(\s+[\w&]|\s*(!|$))", re.IGNORECASE)
 _FORTRAN_WITHOUT_CODE = re.compile(r"\s*(\w+\s*:\s*)?(do\s*(concurrent|!|$)|forall)", re.IGNORECASE)

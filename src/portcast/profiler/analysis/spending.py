@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from portcast.profile.format import Spent
 from portcast.profiler.analysis.attribution import Spender
 from portcast.profiler.analysis.tree import Called, Node, Scope
+from portcast.profiler.profile import Spent
 
 
 def _only_call(spender: Spender) -> list[Called]:

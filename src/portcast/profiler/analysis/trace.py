@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from portcast.profiler.analysis.storage import Reach, Sighting, Storage, joined, storages_of
-from portcast.profiler.gcc.facts import Facts, Function, Place, Site
+from portcast.profiler.gcc.facts import CompiledFunction, Facts, InlinedPosition, Site
 
 BINS_PER_OCTAVE, MOST_KEPT = 4, 8  # as in the runtime
 
 
-class Kind(IntEnum):
+class DependenceKind(IntEnum):
     """A dependence between iterations."""
 
     FLOW = 0  # reads what an earlier one wrote
@@ -41,10 +41,10 @@ class Closure(IntEnum):
 
 
 class Dependence(NamedTuple):
-    kind: Kind
+    kind: DependenceKind
     times: int
     several: bool  # `earlier` was not the only other site
-    earlier: tuple[Function, Site] | None
+    earlier: tuple[CompiledFunction, Site] | None
 
 
 class Bytes(NamedTuple):
@@ -53,7 +53,7 @@ class Bytes(NamedTuple):
 
 
 @dataclass
-class Use:
+class SiteUse:
     """What one site did within one loop around it."""
 
     moves: bool = False  # its first address changes with the iteration
@@ -92,7 +92,7 @@ class Tracing:
     warp_ticks: int = 0
     part_work: int = 0
     snapshot_iterations: tuple[int, int] = (0, 0)
-    uses: dict[tuple[Context, int], Use] = field(default_factory=lambda: defaultdict(Use))
+    uses: dict[tuple[Context, int], SiteUse] = field(default_factory=lambda: defaultdict(SiteUse))
 
 
 @dataclass(eq=False)
@@ -128,7 +128,7 @@ def _bin_seconds(number: int) -> float:
 class Context:
     """A function under one chain of callers."""
 
-    function: Function
+    function: CompiledFunction
     parent: Context | None
     call: int
     counters: list[int]
@@ -141,7 +141,7 @@ class Context:
     rank_counters: dict[int, list[int]] = field(default_factory=dict)
 
     @cached_property
-    def callers(self) -> Place:
+    def callers(self) -> InlinedPosition:
         """The positions of the calls that lead here, in the user's own files."""
         return self.parent.user_place(self.parent.function.calls[self.call].place) if self.parent else ()
 
@@ -149,7 +149,7 @@ class Context:
     def storages(self) -> list[Storage]:
         return storages_of(self.function.sites, self.sightings)
 
-    def user_place(self, place: int) -> Place:
+    def user_place(self, place: int) -> InlinedPosition:
         return self.callers + tuple(at for at in self.function.places[place] if not at.system)
 
 
@@ -162,7 +162,9 @@ class Trace:
             rows = json.loads(b"[" + b",".join(path.read_bytes().splitlines()) + b"]")
             self._merge(rows, facts, process)
 
-    def _context(self, function: Function, parent: Context | None, call: int, counters: list[int]) -> Context:
+    def _context(
+        self, function: CompiledFunction, parent: Context | None, call: int, counters: list[int]
+    ) -> Context:
         key = (parent, call, function.id)
         if context := self.contexts.get(key):
             context.counters = [a + b for a, b in zip(context.counters, counters, strict=True)]
@@ -212,7 +214,7 @@ class Trace:
         for number, loop, site_context, site, kind, times, several, function, index in tables["dependence"]:
             earlier = (facts[function], facts[function].sites[index]) if function else None
             use = contexts[number].tracings[loop].uses[contexts[site_context], site]
-            use.dependences.append(Dependence(Kind(kind), times, bool(several), earlier))
+            use.dependences.append(Dependence(DependenceKind(kind), times, bool(several), earlier))
 
 
 def _add_tracing(tracing: Tracing, numbers: list[int]) -> bool:
@@ -233,7 +235,7 @@ def _add_tracing(tracing: Tracing, numbers: list[int]) -> bool:
     return longest
 
 
-def _add_use(use: Use, numbers: list[int], longest: bool) -> None:
+def _add_use(use: SiteUse, numbers: list[int], longest: bool) -> None:
     moves, checked, rewrites, replaces_input, reads_input, *numbers = numbers
     common_step, agreeing, steps, zero_steps, step_bytes, long_steps, long_step_bits, *numbers = numbers
     overwrites_read, bytes_by_iteration, bytes_times_iterations, bytes_by_invocation, read, written, *part = (

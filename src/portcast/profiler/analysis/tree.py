@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from portcast.profiler.analysis.storage import Storage
 from portcast.profiler.analysis.trace import Allocation, Context, Trace, Tracing
-from portcast.profiler.gcc.facts import Call, Code, Function, LoopFacts, Position, Site
+from portcast.profiler.gcc.facts import CallSite, CompiledFunction, LoopCode, LoopFacts, Position, Site
 
 WORD_BYTES = 8  # a copy counts as one load and one store for each of these
 WIDEST_ACCESS_BYTES = 64  # the widest vector register; anything wider is a copy
@@ -80,7 +80,7 @@ class Called(NamedTuple):
     """A call in one context."""
 
     context: Context
-    call: Call
+    call: CallSite
 
     @property
     def times(self) -> int:
@@ -120,7 +120,7 @@ class Scope:
 
     parent: Scope | None
     children: list[Node] = field(default_factory=list)
-    code: list[tuple[Context, Code]] = field(
+    code: list[tuple[Context, LoopCode]] = field(
         default_factory=list
     )  # its own: the body and callees, less loops
     sites: list[Executed] = field(default_factory=list)
@@ -193,7 +193,7 @@ class Scope:
         return [self.all_sites[place] for place in sorted(chain.from_iterable(shared))]
 
     @cached_property
-    def first_runs(self) -> dict[tuple[Function, Site], Executed]:
+    def first_runs(self) -> dict[tuple[CompiledFunction, Site], Executed]:
         """Each site inside, in the first of its contexts."""
         return {(one.context.function, one.site): one for one in reversed(self.all_sites)}
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
-from portcast.profile.format import Reduction, Sampling, Verdict
 from portcast.profiler.analysis.coupling import coupling_findings
 from portcast.profiler.analysis.dependences import memory_findings, unchecked_findings
 from portcast.profiler.analysis.exits import exit_findings
@@ -16,6 +15,7 @@ from portcast.profiler.analysis.tree import LoopNode, Node
 from portcast.profiler.calls.nodes import CallNode
 from portcast.profiler.gcc.facts import ExitKind
 from portcast.profiler.gcc.written import Role
+from portcast.profiler.profile import Reduction, Sampling, Verdict
 
 BEST_TO_WORST: tuple[Verdict, ...] = ("parallel", "reduction", "scan", "unknown", "serial")
 MOST_FINDINGS = 4  # in the evidence, which must fit a few lines of a table

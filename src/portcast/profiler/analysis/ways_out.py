@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from portcast.profile.format import WayOut
 from portcast.profiler.analysis.findings import Carrier
 from portcast.profiler.analysis.tree import Executed, LoopNode
 from portcast.profiler.analysis.verdicts import judge
+from portcast.profiler.profile import WayOut
 
 # A generator is known by what people and libraries call it, its functions or its state.
 _GENERATOR = re.compile(

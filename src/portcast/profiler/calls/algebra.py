@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from portcast.profile.routines import LETTER, Routine
-from portcast.profiler.calls.recipes import Recipe, Use, compiled, names_in, number, word
+from portcast.profiler.calls.recipes import Recipe, RoutineUse, compiled, names_in, number, word
+from portcast.profiler.profile.routines import LETTER, Routine
 
 ROW_MAJOR = 101  # in CBLAS and LAPACKE alike
 _FACTORS = ("alpha", "beta")
@@ -18,7 +18,7 @@ def recipes(routine: Routine) -> Iterator[Recipe]:
     for suffix in ("_", "", "_64_"):
         yield _recipe(routine, routine.name + suffix, given, in_c=False)
     has_matrix = any(name.startswith("ld") for name in given)
-    given = ["layout"] * has_matrix + [name for name in given if not _WORKSPACE.fullmatch(name)]
+    given = (["layout"] if has_matrix else []) + [name for name in given if not _WORKSPACE.fullmatch(name)]
     prefix = "cblas_" if entry.library == "BLAS" else "LAPACKE_"
     yield _recipe(routine, prefix + routine.name + entry.c_suffix, given + entry.c_result.split(), in_c=True)
 
@@ -43,7 +43,7 @@ def _recipe(routine: Routine, symbol: str, given: list[str], in_c: bool) -> Reci
             size, fetch = 4, "I" if by_address else "i"
         values[name] = word(position) + fetch
         if by_address:
-            recipe.use(Use(name, position, False), f"{word(position)}{size},1,0,")
+            recipe.use(RoutineUse(name, position, False), f"{word(position)}{size},1,0,")
 
     # Neither a query for the size of the workspace nor a call without rows or columns touches an operand.
     tests = [f"({name} >= 0)" for name in given if re.fullmatch(r"l[ri]?work", name)]
@@ -57,10 +57,12 @@ def _recipe(routine: Routine, symbol: str, given: list[str], in_c: bool) -> Reci
         for name, extent in operands.items():
             run, runs, step = _layout(name, extent, values, number(routine.element_bytes(name)))
             position = given.index(name)
-            recipe.use(Use(name, position, writes), f"{word(position)}{run}{runs}{computes}*{step}")
+            recipe.use(RoutineUse(name, position, writes), f"{word(position)}{run}{runs}{computes}*{step}")
     for position, name in enumerate(given):
         if name in _RESULTS:
-            recipe.use(Use(name, position, True), f"{word(position)}{routine.element_bytes(name)},1,0,")
+            recipe.use(
+                RoutineUse(name, position, True), f"{word(position)}{routine.element_bytes(name)},1,0,"
+            )
     return recipe
 
 

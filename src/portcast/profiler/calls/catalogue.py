@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from portcast.profile.routines import routines
 from portcast.profiler.calls import algebra, fftw, mpi
 from portcast.profiler.calls.recipes import Recipe
+from portcast.profiler.profile.routines import routines
 
 
 @cache

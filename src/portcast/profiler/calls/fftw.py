@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from portcast.profile.routines import TRANSFORMS, read_table, real_kinds
-from portcast.profiler.calls.recipes import Recipe, Use, number, word
+from portcast.profiler.calls.recipes import Recipe, RoutineUse, number, word
+from portcast.profiler.profile.routines import TRANSFORMS, read_table, real_kinds
 
 # `length` is the dimension that real data halves.
 _KEPT = ("points", "length", "rank", "howmany", "transform", "kind", "arrays", "preserved")
@@ -93,6 +93,8 @@ def _execution(recipe: Recipe, given: list[str], in_c: bool) -> Recipe:
     # The input is read before anything is written.
     for part, (name, writes) in enumerate(_PARTS):
         if name in given or given == ["plan"]:
-            recipe.uses.append(Use(name.split("_")[0], given.index(name) if name in given else None, writes))
+            recipe.uses.append(
+                RoutineUse(name.split("_")[0], given.index(name) if name in given else None, writes)
+            )
             recipe.code += f"{values.get(name, number(0))}{part}O"
     return recipe

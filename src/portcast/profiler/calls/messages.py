@@ -11,12 +11,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from portcast.profile.format import Buffer, Message, Part
 from portcast.profiler.analysis.samples import Line, Samples, Stack
 from portcast.profiler.analysis.trace import Allocation, SeenShape
 from portcast.profiler.analysis.tree import Called, Node, Scope, order_of
-from portcast.profiler.calls.mpi import Entry, Given, entries
+from portcast.profiler.calls.mpi import MpiBuffer, MpiEntry, entries
 from portcast.profiler.calls.nodes import recipe_of
+from portcast.profiler.profile import Buffer, Message, Part
 
 QUICK_SHARE = 0.1  # the quantile of a call's durations that is taken as communication alone
 # A rank that always arrives first has no quick runs. Within a node, no message should take longer than this.
@@ -41,7 +41,7 @@ class Exchange:
     waiting: dict[int, float] = field(default_factory=lambda: defaultdict(float))
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> MpiEntry:
         return entries()[self.routine]
 
     def shapes(self, rank: int | None = None) -> list[SeenShape]:
@@ -56,7 +56,7 @@ class Exchange:
     def part(self, rank: int) -> Part:
         return Part(self.communication[rank], self.calls(rank), self.total_bytes(rank))
 
-    def moved(self) -> Iterator[tuple[Given, Allocation | None, int, int]]:
+    def moved(self) -> Iterator[tuple[MpiBuffer, Allocation | None, int, int]]:
         """Each buffer of each shape, with its array, its calls, and the bytes of one."""
         for shape in self.shapes():
             found = [
@@ -179,8 +179,8 @@ class Exchanges:
 
 
 def _buffers(exchange: Exchange, array_ids: Mapping[Allocation, int]) -> Iterator[Buffer]:
-    calls: Counter[tuple[Given, int | None]] = Counter()
-    sizes: Counter[tuple[Given, int | None]] = Counter()
+    calls: Counter[tuple[MpiBuffer, int | None]] = Counter()
+    sizes: Counter[tuple[MpiBuffer, int | None]] = Counter()
     for given, array, times, each in exchange.moved():
         key = given, array_ids.get(array) if array else None
         calls[key] += times

@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-from portcast.profile.format import MessageKind
-from portcast.profile.routines import read_table
 from portcast.profiler.calls.recipes import Recipe, compiled, word
+from portcast.profiler.profile import MessageKind
+from portcast.profiler.profile.routines import read_table
 from portcast.schema import Settings
 
 _ARRAYS = ("buf", "counts", "displs")
 _HANDLES = ("type", "comm", "op")
 
 
-class Given(NamedTuple):
+class MpiBuffer(NamedTuple):
     direction: Literal["send", "receive"]
     argument: int
     elements: str
     type: str
 
 
-class Entry(Settings):
+class MpiEntry(Settings):
     kind: MessageKind
     arguments: str = ""
     send: dict[str, tuple[str, str]] = {}
@@ -28,15 +28,15 @@ class Entry(Settings):
     in_place: bool = False  # MPI_IN_PLACE makes it send from the buffer that it receives in
 
     @property
-    def buffers(self) -> list[Given]:
+    def buffers(self) -> list[MpiBuffer]:
         place = self.arguments.split().index
-        sent = [Given("send", place(name), *size) for name, size in self.send.items()]
-        return sent + [Given("receive", place(name), *size) for name, size in self.receive.items()]
+        sent = [MpiBuffer("send", place(name), *size) for name, size in self.send.items()]
+        return sent + [MpiBuffer("receive", place(name), *size) for name, size in self.receive.items()]
 
 
 @cache
-def entries() -> dict[str, Entry]:
-    return {f"MPI_{name}": Entry(**fields) for name, fields in read_table("mpi").items()}
+def entries() -> dict[str, MpiEntry]:
+    return {f"MPI_{name}": MpiEntry(**fields) for name, fields in read_table("mpi").items()}
 
 
 def recipes() -> Iterator[Recipe]:
@@ -46,7 +46,7 @@ def recipes() -> Iterator[Recipe]:
             yield _recipe(Recipe(name.lower() + suffix, "F", name), entry)
 
 
-def _recipe(recipe: Recipe, entry: Entry) -> Recipe:
+def _recipe(recipe: Recipe, entry: MpiEntry) -> Recipe:
     """For each buffer, it keeps the array and the bytes."""
     in_c, given, values = recipe.kind == "M", entry.arguments.split(), {"no_rank": "x"}
     for position, name in enumerate(given):

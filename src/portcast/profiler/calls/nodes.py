@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from portcast.profile.format import Call, Operand, Shape
-from portcast.profile.routines import LETTER, Routine, routines
 from portcast.profiler.analysis.trace import Allocation
 from portcast.profiler.analysis.tree import Called, Executed, Node, Scope
 from portcast.profiler.calls import fftw
 from portcast.profiler.calls.catalogue import recipes
 from portcast.profiler.calls.recipes import Recipe
+from portcast.profiler.profile import Call, Operand, Shape
+from portcast.profiler.profile.routines import LETTER, Routine, routines
 
 MOST_SHAPES = 16
 _NOT_SIZES = ("computes", "beta")

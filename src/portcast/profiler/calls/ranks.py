@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from portcast.profile.format import Part, Rank
 from portcast.profiler.analysis.samples import Samples
 from portcast.profiler.analysis.tree import WORD_BYTES, LoopNode, Node, Scope
 from portcast.profiler.calls.messages import Exchanges
+from portcast.profiler.profile import Part, Rank
 
 
 def _counts(node: Node, rank: int) -> tuple[int, int]:

@@ -12,7 +12,7 @@ _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "/", ast.
 _FUNCTIONS = {"min": "m", "max": "M", "known": "o", "total": "S", "element": "4,*+I"}
 
 
-class Use(NamedTuple):
+class RoutineUse(NamedTuple):
     """Memory that a routine reads or writes. The plugin makes a site for each, in this order."""
 
     role: str
@@ -27,14 +27,14 @@ class Recipe:
     routine: str
     passed: str = ""  # a letter for each argument: `p` must be a pointer, `v` must not, and `.` may be either
     code: str = ""
-    uses: list[Use] = field(default_factory=list)
+    uses: list[RoutineUse] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # the names of the values that tell shapes apart
 
     def keep(self, name: str, code: str) -> None:
         self.kept.append(name)
         self.code += f"{code}k"
 
-    def use(self, use: Use, code: str) -> None:
+    def use(self, use: RoutineUse, code: str) -> None:
         """`code` gives the address, the bytes of a run, the number of runs and the bytes between them."""
         self.uses.append(use)
         self.code += code + ("w" if use.writes else "r")

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from portcast.errors import InputError
-from portcast.profile.format import SourceFile
 from portcast.profiler.calls.catalogue import recipe_file
 from portcast.profiler.gcc.preprocessed import source_files
-from portcast.profiler.gcc.toolchain import Compiler
+from portcast.profiler.gcc.toolchain import Gcc
+from portcast.profiler.profile import SourceFile
 from portcast.running import tree_copy
 from portcast.running.building import messages
 from portcast.running.building.interceptor import GCC_DRIVERS, Intercepted, Interceptor
@@ -27,7 +27,7 @@ class Builds:
     native: Path
     traced: Path
     facts: Path
-    compiler: Compiler
+    compiler: Gcc
     tools: Path
     openmp: bool
     sources: list[SourceFile]
@@ -36,15 +36,15 @@ class Builds:
     uninstrumented: dict[str, str]  # each such file, with GCC's error if that is the reason
 
 
-def _compilers(built: Intercepted) -> dict[str, Compiler]:
+def _compilers(built: Intercepted) -> dict[str, Gcc]:
     """Each GCC that the build ran or that can stand in for its compilers, by its folder."""
-    found = {note["folder"]: Compiler(note["folder"], note["driver"]) for note in built.noted("gcc")}
+    found = {note["folder"]: Gcc(note["folder"], note["driver"]) for note in built.noted("gcc")}
     for variable, name in {note["variable"]: note["name"] for note in built.noted("other")}.items():
         if not Path(driver := built.drivers.get(variable, "")).is_file():
             raise InputError(
                 f"the build uses {name}. portcast needs {GCC_DRIVERS[variable]} on PATH to stand in for it."
             )
-        compiler = Compiler.behind(driver)
+        compiler = Gcc.behind(driver)
         found.setdefault(compiler.folder, compiler)
     return found
 
@@ -56,10 +56,10 @@ def _tell_of_cache(scratch: Scratch, built: Intercepted) -> None:
         )
 
 
-def _usual_gcc_with(plugin: Path) -> list[Compiler]:
+def _usual_gcc_with(plugin: Path) -> list[Gcc]:
     """If the build uses that one, it need not start twice."""
     with suppress(OSError, subprocess.CalledProcessError):
-        if (driver := shutil.which("gcc")) and (usual := Compiler.behind(driver)).has_plugin(plugin):
+        if (driver := shutil.which("gcc")) and (usual := Gcc.behind(driver)).has_plugin(plugin):
             return [usual]
     return []
 

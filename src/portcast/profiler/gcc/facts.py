@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from portcast.errors import PortcastError
-from portcast.profile.garbage import collect_rarely
 from portcast.profiler.analysis.sources import opening_line, source_name
 from portcast.profiler.gcc.written import Mention, Role, WrittenLoop
+from portcast.profiler.profile.garbage import collect_rarely
 
 VERSION = 2  # FACTS_VERSION in plugin/export.h
 TEMPORARY = "<temporary>"  # the plugin's name for an array that gfortran makes to hold part of an expression
@@ -32,7 +32,9 @@ class Position(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
-Place = tuple[Position, ...]  # the inlined calls, outermost first, then the statement's own position
+InlinedPosition = tuple[
+    Position, ...
+]  # the inlined calls, outermost first, then the statement's own position
 
 
 class Weight(NamedTuple):
@@ -41,7 +43,7 @@ class Weight(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class BasicBlock:
     loop: int
     counter: int
     operations: dict[str, int]
@@ -89,7 +91,7 @@ class Site:
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class CallSite:
     index: int
     name: str
     place: int
@@ -174,7 +176,7 @@ class LoopFacts:
     written: WrittenLoop | None = None  # None for a loop in a library's header
 
 
-class Flow:
+class ValueFlow:
     """Which statements of a function decide which others (see plugin/flow.h)."""
 
     def __init__(self, exported: dict[str, Any]) -> None:
@@ -198,15 +200,15 @@ class Flow:
 
 
 @dataclass(slots=True)
-class Code:
+class LoopCode:
     """The part of a function that lies directly in one loop, or in none."""
 
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[BasicBlock] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
+    calls: list[CallSite] = field(default_factory=list)
 
 
-class Function:
+class CompiledFunction:
     def __init__(self, exported: dict[str, Any], tree: Path) -> None:
         self.id: int = exported["id"]
         self.name: str = exported["name"]
@@ -218,15 +220,15 @@ class Function:
         self._positions = [[at for at in place if at["line"]] for place in exported["places"]]
         files = {at["file"] for place in self._positions for at in place}
         names = {file: source_name(str(Path(folder, texts[file])), tree) for file in files}
-        self.places: list[Place] = [
+        self.places: list[InlinedPosition] = [
             tuple(
                 Position(names[at["file"]], at["line"], texts[at["function"]], at["system"]) for at in place
             )
             for place in self._positions
         ]
-        self.flow = Flow(exported["flow"])
+        self.flow = ValueFlow(exported["flow"])
         self.sites = [Site(index, **site) for index, site in enumerate(exported["sites"])]
-        self.calls = [Call(index, **call) for index, call in enumerate(exported["calls"])]
+        self.calls = [CallSite(index, **call) for index, call in enumerate(exported["calls"])]
         self.loops: list[LoopFacts] = []
         for loop in exported["loops"]:
             headed = loop.pop("headed")
@@ -240,10 +242,10 @@ class Function:
             loop["trusted"] = [Trusted(**load) for load in loop["trusted"]]
             loop["written"] = WrittenLoop.parse(loop["written"]) if "written" in loop else None
             self.loops.append(LoopFacts(**loop))
-        self.code = [Code() for _ in range(len(self.loops) + 1)]
+        self.code = [LoopCode() for _ in range(len(self.loops) + 1)]
         for block in exported["blocks"]:
             block["lines"] = [Weight(**weight) for weight in block["lines"]]
-            self.code[block["loop"]].blocks.append(Block(**block))
+            self.code[block["loop"]].blocks.append(BasicBlock(**block))
         for site in self.sites:
             self.code[site.loop].sites.append(site)
         for call in self.calls:
@@ -265,11 +267,11 @@ class Facts:
     def __init__(self, folder: Path, tree: Path) -> None:
         collect_rarely()
         self._tree = tree
-        self._parsed: dict[int, Function] = {}
+        self._parsed: dict[int, CompiledFunction] = {}
         lines = (line for path in folder.glob("*.jsonl") for line in path.read_bytes().splitlines())
         self._lines = {int(line.rpartition(b":")[2].rstrip(b"}")): line for line in lines}  # the id is last
 
-    def __getitem__(self, function_id: int) -> Function:
+    def __getitem__(self, function_id: int) -> CompiledFunction:
         if function_id not in self._parsed:
             exported = json.loads(self._lines[function_id].decode(errors="replace"))
             if (version := exported.get("version", 1)) != VERSION:
@@ -277,5 +279,5 @@ class Facts:
                     f"the GCC plugin wrote facts of version {version}, and this portcast reads version "
                     f"{VERSION}. Install portcast again, and delete ~/.cache/portcast."
                 )
-            self._parsed[function_id] = Function(exported, self._tree)
+            self._parsed[function_id] = CompiledFunction(exported, self._tree)
         return self._parsed[function_id]

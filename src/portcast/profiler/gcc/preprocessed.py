@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from portcast.profile.format import SourceFile
-from portcast.profile.languages import code_of
+from portcast.profiler.profile import SourceFile
+from portcast.profiler.profile.languages import code_of
 
 _LANGUAGES: dict[str, Literal["c", "c++", "fortran"]] = {"cc1": "c", "cc1plus": "c++", "f951": "fortran"}
 _MARKER = re.compile(r'\s*# (\d+) "(.*)"([ \d]*)')
@@ -76,7 +76,7 @@ def _read_unit(
             name = name_of(unit["folder"], named)
             if named.startswith("<") or named.endswith("//"):
                 name = "" if named == "<command-line>" else None
-            opened = opened[: max(1, len(opened) - ("2" in marker[3]))] + [None] * ("1" in marker[3])
+            opened = opened[: max(1, len(opened) - ("2" in marker[3]))] + ([None] if "1" in marker[3] else [])
             opened[-1] = None
             names.append(name)
             if name is not None:

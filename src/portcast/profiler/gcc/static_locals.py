@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from portcast.profile.format import StaticLocal
 from portcast.profiler.analysis.sources import source_name
+from portcast.profiler.profile import StaticLocal
 
 
 def static_locals(facts: Path, tree: Path) -> list[StaticLocal]:

@@ -38,14 +38,14 @@ def _c_files(folder: str) -> list[object]:
 
 
 @dataclass(frozen=True)
-class Compiler:
+class Gcc:
     """One GCC: the folder of its compilers proper, and a driver that runs them."""
 
     folder: str
     driver: str
 
     @classmethod
-    def behind(cls, driver: str) -> "Compiler":
+    def behind(cls, driver: str) -> "Gcc":
         proper = subprocess.check_output([driver, "-print-prog-name=collect2"], text=True).strip()
         return cls(str(Path(proper).resolve().parent), driver)
 

@@ -68,7 +68,7 @@ class Assigned:
 
 
 @dataclass(frozen=True, slots=True)
-class Removed:
+class RemovedStore:
     """Memory that the source stores to, and the optimised loop does not."""
 
     name: str
@@ -102,7 +102,7 @@ class WrittenLoop:
     depth: int
     counter: str
     variables: list[Assigned]
-    removed: list[Removed]
+    removed: list[RemovedStore]
     promoted: list[Promoted]
     sections: list[WrittenSection]
     named_below: list[str]  # what the functions that it calls use by name, and not through their arguments
@@ -117,7 +117,7 @@ class WrittenLoop:
                 Assigned(**one | {"role": Role(one["role"]) if "role" in one else None})
                 for one in exported["variables"]
             ],
-            removed=[Removed(**one) for one in exported["removed"]],
+            removed=[RemovedStore(**one) for one in exported["removed"]],
             promoted=[Promoted(**one) for one in exported["promoted"]],
             sections=[
                 WrittenSection(**one | {"bounds": [(ends["low"], ends["high"]) for ends in one["bounds"]]})

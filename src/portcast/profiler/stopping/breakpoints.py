@@ -14,8 +14,8 @@ from typing import Literal, NamedTuple
 from portcast.profiler.analysis.sources import source_lines
 from portcast.profiler.analysis.tree import LoopNode, Node, position_of
 from portcast.profiler.calls.nodes import CallNode
-from portcast.profiler.gcc.facts import ExitKind, Place
-from portcast.profiler.stopping.machine_code import Function, functions_at, modules
+from portcast.profiler.gcc.facts import ExitKind, InlinedPosition
+from portcast.profiler.stopping.machine_code import MachineFunction, functions_at, modules
 
 Side = Literal["opening", "closing"]
 SKIPPED_SHARE = 0.05  # of a step's operations, the most that may come before its opening
@@ -75,7 +75,7 @@ class _Body:
             line += 1
         return line
 
-    def _statement(self, inner: Node, place: Place) -> _Statement | None:
+    def _statement(self, inner: Node, place: InlinedPosition) -> _Statement | None:
         """`place` leads from this body to the inner loop."""
         if not place or place[0].file != self.file or (line := place[0].line) not in self.lines:
             return None
@@ -103,7 +103,7 @@ class _Body:
             if isinstance(inner, CallNode) or skipped > SKIPPED_SHARE * node.operations.total():
                 return
 
-    def controls(self, function: Function) -> Iterator[_Control]:
+    def controls(self, function: MachineFunction) -> Iterator[_Control]:
         lines = range(self.lines.start, self._end_of(self.lines[-1]) + 1)
         for one in function.instructions:
             own = (
@@ -140,7 +140,7 @@ def find_breakpoints(
     ]
 
 
-def _sides(body: _Body, functions: list[Function]) -> dict[_Control, Side]:
+def _sides(body: _Body, functions: list[MachineFunction]) -> dict[_Control, Side]:
     """The first statement for which a function has both sides decides."""
     found = [(one, controls) for one in functions if (controls := list(body.controls(one)))]
     hosts = [controls for one, controls in found if not _REGION.search(one.symbol)]

@@ -29,7 +29,7 @@ class Instruction(NamedTuple):
     callee: str  # its symbol, in lower case
 
 
-class Function(NamedTuple):
+class MachineFunction(NamedTuple):
     symbol: str
     address: int
     instructions: list[Instruction]
@@ -48,7 +48,7 @@ def modules(state: Path) -> Iterator[Path]:
 
 def functions_at(
     module: Path, file: str, lines: range, tree: Path, tool: Callable[[str], str]
-) -> Iterator[Function]:
+) -> Iterator[MachineFunction]:
     """Those that have code of these lines. `tool` gives the path of a program of binutils."""
 
     def dump(*options: str) -> str:
@@ -74,4 +74,4 @@ def functions_at(
             call, target, callee = match.groups()[1:]
             direct = (int(target, 16), callee.lower()) if call and target else (0, "")
             instructions.append(Instruction(address, chains.get(address, []), bool(call), *direct))
-        yield Function(symbol.strip(), start, instructions)
+        yield MachineFunction(symbol.strip(), start, instructions)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from portcast.errors import InputError, PortcastError
-from portcast.profile.format import Profile, Stopped
-from portcast.profile.scaled_time import PROCESS_SECONDS
 from portcast.profiler.analysis.tree import Called, Executed, LoopNode, Node, Scope
 from portcast.profiler.gcc.facts import ExitKind
+from portcast.profiler.profile import Profile, Stopped
+from portcast.profiler.profile.scaled_time import PROCESS_SECONDS
 from portcast.profiler.stopping.cut import SHORTEN, Cut, Report, UncountedError
 from portcast.profiler.stopping.scouting import (
     copies_of,

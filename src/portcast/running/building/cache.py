@@ -20,7 +20,7 @@ _DIGEST = re.compile(r"[0-9a-f]{40}")
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheEntry:
     path: Path
     size_bytes: int
     used_nanoseconds: int
@@ -48,14 +48,14 @@ def open_cache() -> None:
     folder().chmod(0o700)
 
 
-def entries() -> list[Entry]:
+def entries() -> list[CacheEntry]:
     """The most recently used first. Another portcast may be removing some."""
     found = []
     for command in folder().glob("*"):
         for path in _files_in(command):
             with suppress(FileNotFoundError):
                 status = path.stat()
-                found.append(Entry(path, status.st_size, status.st_mtime_ns))
+                found.append(CacheEntry(path, status.st_size, status.st_mtime_ns))
     return sorted(found, key=lambda one: -one.used_nanoseconds)
 
 
@@ -66,7 +66,7 @@ def _files_in(command: Path) -> list[Path]:
     return []
 
 
-def _remove(some: Iterable[Entry]) -> None:
+def _remove(some: Iterable[CacheEntry]) -> None:
     for entry in some:
         entry.path.unlink(missing_ok=True)
         with suppress(OSError):

@@ -18,7 +18,7 @@ import yaml
 
 from portcast.running.building import cache, compile_commands
 from portcast.running.building.shim import gcc
-from portcast.running.building.shim.plan import Family, Note, Plan
+from portcast.running.building.shim.plan import Family, Note, ShimPlan
 from portcast.running.building.shim_code import write_shim
 from portcast.running.processes import Outcome
 from portcast.running.scratch import Scratch
@@ -116,7 +116,9 @@ class Interceptor:
         for name in ("has_fortran", "has_own_objects"):
             (self.folder / name).unlink(missing_ok=True)
 
-    def _variables(self, plan: Plan, compilers: Compilers, environment: Mapping[str, str]) -> dict[str, str]:
+    def _variables(
+        self, plan: ShimPlan, compilers: Compilers, environment: Mapping[str, str]
+    ) -> dict[str, str]:
         library = self._scratch.library("compilers.so", PRELOADED)
         names = [*gcc.PROGRAMS, *(name for family in plan.families for name in family.programs.values())]
         variables = {f"PORTCAST_{name}": program for name, program in compilers.instead.items()} | {
@@ -149,7 +151,7 @@ class Interceptor:
         """shim/plan.py explains `tools` and `only`."""
         compilers = compilers or Compilers()
         self._start_afresh(purpose)
-        plan = Plan()
+        plan = ShimPlan()
         plan.folder, plan.cache, plan.identity = str(self.folder), self._cache, _identity()
         plan.purpose, plan.tools, plan.only = purpose, dict(tools or {}), list(map(str, only))
         plan.keeps_own = purpose == "native" or (

@@ -18,7 +18,7 @@ SMALLEST_CHECKSUM, CHECKSUM_MOVE = 1e4, 0.5
 LIKELY_COUNT_MOVE = 0.02  # a count that is off by this share may not have moved yet by chance
 
 
-class Column:
+class SeriesJudge:
     """`seen` has the same lines from each kind of witness. Each method settles some of what differs."""
 
     def __init__(

@@ -48,7 +48,7 @@ def unit(number: str) -> float:
     return float(10.0 ** min(300.0, float(exponent or 0) - len(mantissa.partition(".")[2])))
 
 
-class Line:
+class OutputLine:
     __slots__ = ("numbers", "row", "text", "words")
 
     def __init__(self, text: str, row: int = 0) -> None:
@@ -60,7 +60,7 @@ class Line:
         whole = " ".join(self.text.split())
         start = max(0, around - QUOTED_LETTERS // 2) if len(whole) > QUOTED_LETTERS else 0
         part = "".join(one if one.isprintable() else "?" for one in whole[start : start + QUOTED_LETTERS])
-        return "..." * bool(start) + part + "..." * (len(whole) > start + QUOTED_LETTERS)
+        return ("..." if start else "") + part + ("..." if len(whole) > start + QUOTED_LETTERS else "")
 
 
 class Numbers:
@@ -90,7 +90,7 @@ class Numbers:
         return np.array(list(map(unit, self.texts)), float)
 
 
-class Series(list[Line]):
+class Series(list[OutputLine]):
     """Lines that differ only in their numbers."""
 
     def __init__(self) -> None:
@@ -124,7 +124,7 @@ def by_words(texts: Sequence[str], ordered: bool) -> Mapping[Words, Series]:
 def _parsed(texts: tuple[str, ...], ordered: bool) -> Mapping[Words, Series]:
     series = defaultdict[Words, Series](Series)
     for row, text in enumerate(texts):
-        parsed = Line(text, row)
+        parsed = OutputLine(text, row)
         series[parsed.words].append(parsed)
     for lines in () if ordered else series.values():
         lines.sort(
@@ -133,11 +133,11 @@ def _parsed(texts: tuple[str, ...], ordered: bool) -> Mapping[Words, Series]:
     return dict(series)
 
 
-def side_by_side(original: Line | None, other: Line | None, place: int | None = None) -> str:
+def side_by_side(original: OutputLine | None, other: OutputLine | None, place: int | None = None) -> str:
     """From a little before their difference."""
-    lines = [one or Line("(nothing)") for one in (original, other)]
+    lines = [one or OutputLine("(nothing)") for one in (original, other)]
     texts = [" ".join(line.text.split()) for line in lines]
     starts = [sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(*texts, strict=False)))] * 2
     if place is not None:
         starts = [[*_NUMBER.finditer(text)][place].start() for text in texts]
-    return ":\n    original: {}\n    patched:  {}".format(*map(Line.quoted, lines, starts))
+    return ":\n    original: {}\n    patched:  {}".format(*map(OutputLine.quoted, lines, starts))

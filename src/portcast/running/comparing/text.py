@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from portcast.running.comparing import numbers
-from portcast.running.comparing.columns import Column
+from portcast.running.comparing.columns import SeriesJudge
 from portcast.running.comparing.lines import (
-    Line,
+    OutputLine,
     Series,
     Words,
     by_words,
@@ -75,7 +75,7 @@ class TextComparison:
         mine, theirs = _differing_part(original, other)
         if min(len(mine), len(theirs)) < SHORTEST_BUILT_IN:
             return False
-        if ":" not in original and Line(original).words == Line(other).words:
+        if ":" not in original and OutputLine(original).words == OutputLine(other).words:
             return False
         first, second = self._programs
         return mine in first and theirs in second and not (mine in second and theirs in first)
@@ -89,7 +89,7 @@ class TextComparison:
         differing = [row for row, pair in enumerate(zip(*texts, strict=False)) if pair[0] != pair[1]]
         for row in differing[:MOST_BUILT_IN] + differing[MOST_BUILT_IN:][-MOST_BUILT_IN:]:
             if self._is_built_in(original := texts[0][row], texts[1][row]):
-                self._found.left_out[Line(original).quoted()] = "text of the build itself"
+                self._found.left_out[OutputLine(original).quoted()] = "text of the build itself"
                 texts[1][row] = original
         mine, theirs = (by_words(one, self._ordered) for one in texts)
         for words in {**mine, **theirs}:
@@ -108,7 +108,7 @@ class TextComparison:
             self._found.difference = f"a line of {self._name} differs{min(self._differences)[1]}"
 
     def _compare_order(self, mine: Mapping[Words, Series], theirs: Mapping[Words, Series]) -> None:
-        def in_order(series: Mapping[Words, Series]) -> list[Line]:
+        def in_order(series: Mapping[Words, Series]) -> list[OutputLine]:
             return sorted((line for lines in series.values() for line in lines), key=lambda line: line.row)
 
         timed = [] if self._is_in_step else self._seen["slower"]
@@ -121,7 +121,7 @@ class TextComparison:
             self._differences += [(a.row, side_by_side(a, b)) for a, b in pairs if a.words != b.words][:1]
 
     def _compare_lengths(
-        self, words: Words, originals: list[Line], others: list[Line], texts: list[list[str]]
+        self, words: Words, originals: list[OutputLine], others: list[OutputLine], texts: list[list[str]]
     ) -> None:
         def move(kind: str) -> int:
             return max((abs(len(one.get(words, ())) - len(originals)) for one in self._seen[kind]), default=0)
@@ -137,20 +137,20 @@ class TextComparison:
         elif move("again"):
             self._found.unsteady.append(f"the original does not always print `{line.quoted()}` as often")
         else:
-            original, other = (Line(some[line.row]) if line.row < len(some) else None for some in texts)
+            original, other = (OutputLine(some[line.row]) if line.row < len(some) else None for some in texts)
             self._differences.append((line.row, side_by_side(original, other)))
             self._found.excess = max(self._found.excess, 2 if count else math.inf)
 
     def _has_timed_words(self, originals: list[str], row: int) -> bool:
         """Whether the words of the original's line in this row change with the clocks, as a unit may."""
-        words = Line(originals[row]).words if row < len(originals) else None
+        words = OutputLine(originals[row]).words if row < len(originals) else None
         return words is not None and any(words not in one for one in self._seen["slower"])
 
     def _compare_columns(self, words: Words, originals: Series, others: Series) -> None:
         seen = {kind: [one.get(words, Series()) for one in some] for kind, some in self._seen.items()}
         found = []
         for place in range(len(words) - 1):
-            column = Column(place, originals, others, seen, self._found)
+            column = SeriesJudge(place, originals, others, seen, self._found)
             column.leave_out_circumstances(self._first, self._run)
             if difference := column.first_difference(self._rules.tolerance, self._rules.is_exact):
                 found.append(difference)

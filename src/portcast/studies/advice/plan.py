@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from portcast.config import Config
-from portcast.config.advice import Program
+from portcast.config.advice import OwnProgram
 from portcast.errors import InputError
 from portcast.paths import BUNDLE, RESULTS
 from portcast.suite.catalogue import Benchmark
@@ -20,7 +20,7 @@ QUICK_EXAMPLES = ("waves", "soil")
 ALSO_STUDIED = ("matmul",)  # a twin that the paper has too
 
 
-def programs_to_advise(settings: Config) -> dict[str, Program]:
+def programs_to_advise(settings: Config) -> dict[str, OwnProgram]:
     """The user's programs, then the examples whose names they have not taken."""
     programs = dict(settings.programs)
     for name, program in programs.items():
@@ -30,7 +30,7 @@ def programs_to_advise(settings: Config) -> dict[str, Program]:
     for name, entry in _examples(settings).items():
         if name not in left_out:
             entry.pop("needs", None)
-            programs[name] = Program(**entry | {"folder": EXAMPLES / entry["folder"]})
+            programs[name] = OwnProgram(**entry | {"folder": EXAMPLES / entry["folder"]})
     return programs
 
 

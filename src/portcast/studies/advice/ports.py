@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from portcast.port.result import Port
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 
 COLUMNS = [
     "program",
@@ -40,7 +40,7 @@ def write_ports(results: Sequence[Path], left_out: Mapping[str, str]) -> None:
             notes[f"A step of a patch's check did not run. {step.title}: {step.text.splitlines()[0]}"] = None
         if port.check and port.check.verdict != "passed":
             notes[f"A patch for {name} did not pass its check: see {path.with_suffix('.txt')}."] = None
-    with Section("advice_ports", "advice", "Patches and their checks") as section:
+    with ReportSection("advice_ports", "advice", "Patches and their checks") as section:
         section.table(
             "advice_ports",
             pd.DataFrame(rows, columns=COLUMNS),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.report.style import GREY, PALETTE, label, new_figure
 from portcast.stats.validation import coverage, error_factor
 
@@ -39,7 +39,7 @@ def write_programs(advice_files: Mapping[str, Path]) -> None:
         )
     columns = ["program", "one-core seconds", "all cores", "Amdahl ceiling", "best device", "speedup"]
     table = pd.DataFrame(rows, columns=[*columns, "low", "high", "loops offloaded", "advice", "page"])
-    with Section("advice_programs", "advice", "Advice on whole programs") as section:
+    with ReportSection("advice_programs", "advice", "Advice on whole programs") as section:
         section.table(
             "advice_programs",
             table,
@@ -71,7 +71,9 @@ def write_suite(bounds: pd.DataFrame, end_to_end: pd.DataFrame, target_speedup: 
     errors = summary(end_to_end)
     validated = bool((end_to_end.transfers == "included").any())
     caveat = "" if validated else " GPU forecasts with transfers are not yet validated."
-    with Section("advice_suite", "advice", "Bounds and end-to-end speedup (Sarkar and Mitra)") as section:
+    with ReportSection(
+        "advice_suite", "advice", "Bounds and end-to-end speedup (Sarkar and Mitra)"
+    ) as section:
         section.table(
             "advice_bounds",
             bounds,

@@ -8,20 +8,20 @@ from typing import Any
 import pandas as pd
 
 from portcast.advice.advisor import Advisor, Question
-from portcast.advice.interval import doubts
-from portcast.advice.link import Link
-from portcast.advice.program import HIGHEST_CEILING, Program
-from portcast.advice.residency import END, Residency
+from portcast.advice.planning.interval import doubts
+from portcast.advice.planning.program import HIGHEST_CEILING, Program
 from portcast.advice.result import Seconds
-from portcast.profile.format import Array, Nest, Operations, Profile, Touch
-from portcast.profile.scaling import extrapolate_all, work
-from portcast.profile.tree import NestTree
+from portcast.advice.transfers.link import Link
+from portcast.advice.transfers.residency import END, Residency
+from portcast.profiler.profile import Array, Nest, Operations, Profile, Touch
+from portcast.profiler.profile.scaling import extrapolate_all, work
+from portcast.profiler.profile.tree import NestTree
 from portcast.studies.common.profiles import PROFILES, read_profiles
 from portcast.studies.common.timed import TimedPort
 from portcast.suite.catalogue import Benchmark
 
 Row = dict[str, Any]
-Case = tuple[str, str, str, int]  # device, machine, benchmark and size
+CaseKey = tuple[str, str, str, int]  # device, machine, benchmark and size
 BOUNDS = [
     "benchmark",
     "size",
@@ -50,7 +50,7 @@ END_TO_END = [
 ]
 
 
-def held_out_forecasts(predictions: pd.DataFrame, timings: pd.DataFrame) -> dict[Case, Any]:
+def held_out_forecasts(predictions: pd.DataFrame, timings: pd.DataFrame) -> dict[CaseKey, Any]:
     """The speedup study's rows for the store's timings. They name a machine only where there are several."""
     ours = predictions[(predictions.dataset == "suite") & (predictions.model == "portcast")]
     only_machine = timings.groupby("device").machine.first()
@@ -116,7 +116,7 @@ def suite_tables(
     timings: pd.DataFrame,
     advisor: Advisor,
     devices: Sequence[str],
-    held_out: Mapping[Case, Any],
+    held_out: Mapping[CaseKey, Any],
     links: Mapping[tuple[str, str], Link],
     folder: Path = PROFILES,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:

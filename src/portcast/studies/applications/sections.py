@@ -5,7 +5,7 @@ import pandas as pd
 from portcast.config import Config
 from portcast.datasets.download import HOW_TO_GET_DATA
 from portcast.forecast import Calibration
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.studies.applications import figures, tables
 from portcast.studies.applications.validation import COLUMNS, out_of_fold
 from portcast.studies.common.applications.rows import APPLICATION_DATA
@@ -23,7 +23,7 @@ def write_sections(
     errors = tables.error_table(predictions, settings.seed, QUICK_DRAWS if settings.quick else DRAWS)
     used = [name for name in APPLICATION_DATA if name in at_hand]
 
-    with Section("applications", "applications", "Forecasts against published times", used) as section:
+    with ReportSection("applications", "applications", "Forecasts against published times", used) as section:
         if absent := [name for name in APPLICATION_DATA if name not in used]:
             section.leave_out(f"The applications of {', '.join(absent)}. {HOW_TO_GET_DATA}")
         section.predictions("applications", predictions[COLUMNS])
@@ -67,7 +67,7 @@ def write_sections(
                 )
 
     bristol = [name for name in used if name == "bristol-apps"]
-    with Section(
+    with ReportSection(
         "platforms_applications", "platforms", "Applications on a Phi and on Teslas", bristol
     ) as section:
         section.table(

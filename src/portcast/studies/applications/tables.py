@@ -26,7 +26,7 @@ def with_ports(predictions: pd.DataFrame) -> pd.DataFrame:
         if language == "cpu":
             return "CPU nodes" if devices[name].is_node else PHI
         maker = "AMD" if devices[name].data_sheet.warp_width > WARP else "NVIDIA"
-        return _LANGUAGES[language] + f" on {maker}" * (language not in ("cuda", "hip"))
+        return _LANGUAGES[language] + (f" on {maker}" if language not in ("cuda", "hip") else "")
 
     ports = list(map(port, predictions.device, predictions.language))
     return predictions.assign(port=ports, ratio=(predictions.predicted / predictions.measured).astype(float))

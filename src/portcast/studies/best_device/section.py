@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from portcast.datasets import cgo17, opendwarfs
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.report.style import PALETTE, label, new_figure
 from portcast.studies.best_device.protocol import CHOICE_COLUMNS, MAJORITY, OURS, Contest, choose, scores
 from portcast.studies.common.counts import SUITE
@@ -27,7 +27,7 @@ SOURCES = {
 }
 
 
-def write_section(section: Section, contests: Sequence[Contest], trees: int, seed: int) -> None:
+def write_section(section: ReportSection, contests: Sequence[Contest], trees: int, seed: int) -> None:
     parts = [choose(contest, trees, seed) for contest in contests]
     choices = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=CHOICE_COLUMNS)
     table = scores(choices, seed)

@@ -9,7 +9,7 @@ import pandas as pd
 from portcast.clocks.calibration import read_calibration
 from portcast.clocks.laws import FittedClocks
 from portcast.clocks.model import ClockModel, make_cases
-from portcast.clocks.records import Sweep, stored_sweeps
+from portcast.clocks.records import ClockSweep, stored_sweeps
 from portcast.config import Config
 from portcast.datasets import nv_dvfs
 from portcast.stats.validation import Fold, hold_out
@@ -34,16 +34,16 @@ def all_sweeps(settings: Config, published: bool) -> tuple[pd.DataFrame, list[st
     return sweeps.assign(**references, top_core_mhz=by_device.core_mhz.transform("max")), left_out
 
 
-def _usable(settings: Config) -> tuple[list[Sweep], list[str]]:
+def _usable(settings: Config) -> tuple[list[ClockSweep], list[str]]:
     # Of one revision, a disturbed sweep does not replace an undisturbed one.
-    newest: dict[tuple[str, str], Sweep] = {}
+    newest: dict[tuple[str, str], ClockSweep] = {}
     for sweep in stored_sweeps(settings.store):
         older = newest.get((sweep.device, sweep.benchmark), sweep)
         if not sweep.disturbance or older.disturbance or older.revision != sweep.revision:
             newest[sweep.device, sweep.benchmark] = sweep
     catalogue = load_benchmarks(*settings.measure.benchmark_folders) if newest else {}
     revisions = {name: benchmark.revision for name, benchmark in catalogue.items()}
-    usable: list[Sweep] = []
+    usable: list[ClockSweep] = []
     unusable: dict[str, list[str]] = {}
     for (device, name), sweep in sorted(newest.items()):
         held = {(point.core_mhz, point.memory_mhz) for point in sweep.points if point.held}
@@ -64,7 +64,7 @@ def _usable(settings: Config) -> tuple[list[Sweep], list[str]]:
     ]
 
 
-def _rows(sweep: Sweep) -> Iterator[dict[str, object]]:
+def _rows(sweep: ClockSweep) -> Iterator[dict[str, object]]:
     clocks = sweep.clocks
     for point in sweep.points:
         at_base = (point.core_mhz, point.memory_mhz) == (clocks.base_core_mhz, clocks.base_memory_mhz)

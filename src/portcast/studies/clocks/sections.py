@@ -6,7 +6,7 @@ from portcast.clocks.model import at_base, make_cases
 from portcast.config import Config
 from portcast.datasets import nv_dvfs, nv_dvfs_dcgm
 from portcast.datasets.download import HOW_TO_GET_DATA
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.stats.validation import PREDICTION_COLUMNS
 from portcast.studies.clocks import figures, paper, protocol, tables
 from portcast.studies.clocks.data import family_folds
@@ -27,7 +27,7 @@ class Effort:
         self.held_out = "half of the kernels held out (a quick run)" if quick else "one kernel held out"
 
 
-def write_paper(section: Section, settings: Config, datasets: list[str]) -> None:
+def write_paper(section: ReportSection, settings: Config, datasets: list[str]) -> None:
     effort = Effort(settings)
     for name in sorted({nv_dvfs.NAME, nv_dvfs_dcgm.NAME} - set(datasets)):
         section.leave_out(f"The results on {name} need that data set. {HOW_TO_GET_DATA}")
@@ -69,7 +69,7 @@ def write_paper(section: Section, settings: Config, datasets: list[str]) -> None
         )
 
 
-def write_model(section: Section, settings: Config, sweeps: pd.DataFrame) -> None:
+def write_model(section: ReportSection, settings: Config, sweeps: pd.DataFrame) -> None:
     effort = Effort(settings)
     cases = pd.DataFrame() if sweeps.empty else make_cases(sweeps)
     folds = [] if cases.empty else family_folds(cases, effort.most_folds)
@@ -111,7 +111,7 @@ def _cards(table: pd.DataFrame) -> str:
 
 
 def _write_unseen_cards(
-    section: Section, cases: pd.DataFrame, effort: Effort, seed: int
+    section: ReportSection, cases: pd.DataFrame, effort: Effort, seed: int
 ) -> pd.DataFrame | None:
     if not (folds := protocol.card_folds(cases, effort.groups)):
         section.leave_out("Holding out a whole GPU needs sweeps of at least two.")
@@ -136,7 +136,7 @@ def _write_unseen_cards(
 
 
 def _write_energy(
-    section: Section, kernel_held_out: pd.DataFrame, card_held_out: pd.DataFrame | None
+    section: ReportSection, kernel_held_out: pd.DataFrame, card_held_out: pd.DataFrame | None
 ) -> None:
     energy = tables.energy_rows(kernel_held_out)
     energy = energy[at_base(energy).groupby([energy.dataset, energy.device, energy.program]).transform("any")]

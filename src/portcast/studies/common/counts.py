@@ -6,7 +6,7 @@ import pandas as pd
 
 from portcast.config import Config
 from portcast.measure.plan import chosen_benchmarks
-from portcast.store.timings import read_timings
+from portcast.measure.timings import read_timings
 from portcast.studies.common.work import timed_work
 from portcast.suite.catalogue import Benchmark
 

@@ -66,9 +66,9 @@ class Overview:
     def summary(self) -> str:
         lines = []
         for study in STUDIES:
-            lines += [f"{PAPERS[study][0]}"] * bool(self.scores(study))
+            lines += [f"{PAPERS[study][0]}"] if self.scores(study) else []
             lines += [f"  {s.measure}: {s.ours}; baseline {s.baseline}" for s in self.scores(study)]
-        lines += ["Left out"] * bool(self.left_out) + [f"  {line}" for line in self.left_out]
+        lines += (["Left out"] if self.left_out else []) + [f"  {line}" for line in self.left_out]
         lines.append(
             f"Open {RESULTS}/report.html. Its parts are in {RESULTS}/tables, figures and predictions."
         )

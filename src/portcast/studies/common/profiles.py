@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from portcast.paths import RESULTS
-from portcast.profile.format import Profile, read_profile
+from portcast.profiler.profile import Profile, read_profile
 from portcast.suite.catalogue import Benchmark
 
 PROFILES = RESULTS / "profiles"

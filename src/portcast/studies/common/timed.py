@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from portcast.forecast.mappings import Mapping, mappings
-from portcast.profile.format import Nest
-from portcast.profile.tree import NestTree
+from portcast.forecast.mappings import ThreadMapping, mappings
+from portcast.profiler.profile import Nest
+from portcast.profiler.profile.tree import NestTree
 from portcast.suite.catalogue import Benchmark
 from portcast.suite.generator import kernel_source, mix_named
 
@@ -23,7 +23,7 @@ class TimedPort:
         self.benchmark = benchmark
         self._lines: dict[str, list[str]] = {}
 
-    def mappings(self, tree: NestTree, parent: int | None) -> Iterator[Mapping]:
+    def mappings(self, tree: NestTree, parent: int | None) -> Iterator[ThreadMapping]:
         """One for each parallel nest below `parent`. Other loops ran on the host, and only launched these."""
         for nest in tree.children[parent]:
             if not self._macro(nest).startswith("PARALLEL_"):
@@ -36,7 +36,7 @@ class TimedPort:
         sources = "".join(self._source(path.name) for path in self.benchmark.sources())
         return {name.strip() for names in _RESULTS.findall(sources) for name in names.split(",")}
 
-    def _mapping(self, tree: NestTree, top: Nest) -> Mapping:
+    def _mapping(self, tree: NestTree, top: Nest) -> ThreadMapping:
         inside = sorted(tree.within(top), key=lambda nest: nest.id)
         grid = (top.id, *(nest.id for nest in inside if self._macro(nest).startswith(_JOINED)))
         lanes = tuple((nest.id,) for nest in inside if self._macro(nest).startswith("LANES_"))
@@ -47,7 +47,7 @@ class TimedPort:
             if "ATOMIC_ADD(" in self._line(nest, access.line)
         )
         same = (one.form for one in mappings(tree, top) if (one.grid, one.inner) == (grid, lanes))
-        return Mapping(top.id, next(same, "teams" if lanes else "plain"), grid, lanes, atomic_lines)
+        return ThreadMapping(top.id, next(same, "teams" if lanes else "plain"), grid, lanes, atomic_lines)
 
     def _line(self, nest: Nest, number: int) -> str:
         if nest.file not in self._lines:

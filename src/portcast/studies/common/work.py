@@ -7,16 +7,16 @@ from pathlib import Path
 from portcast.errors import InputError
 from portcast.forecast.kernel import Kernel
 from portcast.forecast.lowering import lower
-from portcast.profile.format import Profile
-from portcast.profile.scaling import extrapolate_all, work
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile import Profile
+from portcast.profiler.profile.scaling import extrapolate_all, work
+from portcast.profiler.profile.tree import NestTree
 from portcast.studies.common.profiles import PROFILES, read_profiles
 from portcast.studies.common.timed import TimedPort
 from portcast.suite.catalogue import Benchmark
 
 
 @dataclass(frozen=True)
-class Work:
+class Repetition:
     """The kernels of one repetition. `shares` divides its operations among them."""
 
     kernels: tuple[Kernel, ...]
@@ -50,12 +50,12 @@ class Work:
         } | {name: mean(name) for name in ("threads", "trips", "divergence")}
 
 
-def timed_work(benchmark: Benchmark, sizes: Sequence[int], folder: Path = PROFILES) -> list[Work]:
+def timed_work(benchmark: Benchmark, sizes: Sequence[int], folder: Path = PROFILES) -> list[Repetition]:
     port = TimedPort(benchmark)
     return [work_in(port, one) for one in extrapolate_all(read_profiles(benchmark, folder), sizes)]
 
 
-def work_in(port: TimedPort, profile: Profile) -> Work:
+def work_in(port: TimedPort, profile: Profile) -> Repetition:
     """The kernels below the benchmark's REPEAT loop, as its own parallel loops and atomics make them."""
     tree, repeat = NestTree(profile), port.benchmark.repeat_nest(profile)
     mappings = list(port.mappings(tree, repeat.id))
@@ -66,4 +66,4 @@ def work_in(port: TimedPort, profile: Profile) -> Work:
     kernels = [replace(kernel, launches=kernel.launches / repeat.iterations) for kernel in kernels]
     total = sum(map(work, nests))
     shares = tuple(work(nest) / total for nest in nests)
-    return Work(tuple(kernels), shares, tree.footprint_bytes(nest.id for nest in nests))
+    return Repetition(tuple(kernels), shares, tree.footprint_bytes(nest.id for nest in nests))

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from portcast.devices import Device
+from portcast.measure.timings import disturbed_timings
 from portcast.store.disturbance import reasons_text
 from portcast.store.suite_records import DeviceRecord, Probe, TimingRecord
-from portcast.store.timings import disturbed_timings
 from portcast.suite.catalogue import Benchmark
 
 _WHERE = ["device", "machine", "cpu"]

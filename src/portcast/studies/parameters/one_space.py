@@ -18,7 +18,7 @@ from portcast.parameters.explain import explain
 from portcast.parameters.figures import SPACE_CAPTION, space_figure
 from portcast.parameters.scaling import Forecaster
 from portcast.parameters.views import TERMS_CAPTION, best_table
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.report.style import note_figure
 from portcast.stats.encoding import setting_numbers
 from portcast.stats.validation import PREDICTION_COLUMNS, Fold, cross_validate, relative_errors
@@ -51,7 +51,7 @@ def study_space(name: str, space: Space, seed: int, left_out: Sequence[str] = ()
         regression=pd.DataFrame({"program": name, "formula": spline.formula("seconds")} | residuals),
     )
     datasets = [STAMPEDE2] if space.dataset == STAMPEDE2 else []
-    with Section(f"parameters_{name}", "parameters", _title(name), datasets) as section:
+    with ReportSection(f"parameters_{name}", "parameters", _title(name), datasets) as section:
         for line in left_out:
             section.leave_out(line)
         section.figure(
@@ -76,7 +76,7 @@ def leave_out_space(name: str, reason: str, left_out: Sequence[str] = ()) -> Non
     """The rule has promised its outputs, so each is written empty, with the reason."""
     _leave(name, **dict.fromkeys(("predictions", "fits", "regression"), pd.DataFrame(columns=["program"])))
     note = f"The space {name} is left out: {reason.rstrip('.')}. `snakemake parameters` makes missing runs."
-    with Section(f"parameters_{name}", "parameters", _title(name)) as section:
+    with ReportSection(f"parameters_{name}", "parameters", _title(name)) as section:
         for line in (*left_out, note):
             section.leave_out(line)
         section.figure(f"parameters_{name}", note_figure("Too few runs to draw."), note)

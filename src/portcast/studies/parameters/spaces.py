@@ -18,10 +18,10 @@ from portcast.parameters.views import setting_text
 from portcast.stats.encoding import setting_numbers
 from portcast.stats.validation import Fold
 from portcast.store.disturbance import REASONS, is_disturbed
-from portcast.store.files import Record
+from portcast.store.files import StoredRecord
 
 
-class Size(NamedTuple):
+class StudySize(NamedTuple):
     """Training rows and draws of them for a published space, and the sample counts of the learning curves."""
 
     rows: int
@@ -29,8 +29,8 @@ class Size(NamedTuple):
     curve: tuple[int, ...]
 
 
-FULL = Size(600, 3, (25, 50, 100, 200, 400))
-QUICK = Size(100, 1, (25,))
+FULL = StudySize(600, 3, (25, 50, 100, 200, 400))
+QUICK = StudySize(100, 1, (25,))
 CURVE_TEST_ROWS = 2000
 FEWEST_PUBLISHED_REPEATS = 100
 
@@ -53,7 +53,7 @@ class Space:
     noise: float | None
 
 
-def published_space(program: str, folder: Path, seed: int, size: Size) -> Space:
+def published_space(program: str, folder: Path, seed: int, size: StudySize) -> Space:
     """Draws of upstream's training runs. Its test rows are scored, except at settings that were drawn."""
     pool, test = stampede2.read_program(program, folder)
     table = pd.concat([test, pool], ignore_index=True)
@@ -81,7 +81,7 @@ def published_space(program: str, folder: Path, seed: int, size: Size) -> Space:
     )
 
 
-def runs_table(records: list[Record], sweep: Sweep) -> pd.DataFrame:
+def runs_table(records: list[StoredRecord], sweep: Sweep) -> pd.DataFrame:
     """Every run, the failed ones too, in an order that does not depend on which job made it when."""
     rows = [record["setting"] | {name: record[name] for name in ("seconds", "failure")} for record in records]
     table = pd.DataFrame(rows, columns=[*sweep.parameters, "seconds", "failure"]).astype({"seconds": float})
@@ -90,7 +90,7 @@ def runs_table(records: list[Record], sweep: Sweep) -> pd.DataFrame:
     return table.sort_values(list(table.columns), ignore_index=True)
 
 
-def undisturbed_runs(name: str, records: list[Record]) -> tuple[list[Record], list[str]]:
+def undisturbed_runs(name: str, records: list[StoredRecord]) -> tuple[list[StoredRecord], list[str]]:
     """The runs that can be used, and a line about the others, if there are any."""
     usable = [record for record in records if not is_disturbed(record)]
     if len(usable) == len(records):
@@ -101,7 +101,7 @@ def undisturbed_runs(name: str, records: list[Record]) -> tuple[list[Record], li
     ]
 
 
-def fastest_runs(records: list[Record], sweep: Sweep) -> tuple[pd.DataFrame, float | None]:
+def fastest_runs(records: list[StoredRecord], sweep: Sweep) -> tuple[pd.DataFrame, float | None]:
     """Each setting's fastest run, and its noise.
 
     The noise is that between the fastest of the even rounds and of the odd ones, so it errs on the high side.
@@ -118,7 +118,7 @@ def fastest_runs(records: list[Record], sweep: Sweep) -> tuple[pd.DataFrame, flo
 
 
 def measured_space(
-    name: str, records: list[Record], sweep: Sweep, seed: int, size: Size, *, fastest: bool = False
+    name: str, records: list[StoredRecord], sweep: Sweep, seed: int, size: StudySize, *, fastest: bool = False
 ) -> Space:
     """Cross-validation over the runs that ended well. Raises InputError if they are too few."""
     table = runs_table(records, sweep)

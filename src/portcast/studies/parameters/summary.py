@@ -14,7 +14,7 @@ from portcast.parameters.figures import (
     draw_residuals,
     plain_log_ticks,
 )
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.report.style import new_figure, note_figure
 from portcast.stats.validation import PREDICTION_COLUMNS, relative_errors
 from portcast.studies.parameters.layout import (
@@ -40,7 +40,7 @@ PROTOCOL = (
 def summarise(spaces: list[str]) -> None:
     predictions, fits, regression = (_gather(spaces, stem) for stem in ("predictions", "fits", "regression"))
     published = [space for space in spaces if space in PUBLISHED]
-    with Section("parameters", "parameters", TITLE, [STAMPEDE2] if published else []) as section:
+    with ReportSection("parameters", "parameters", TITLE, [STAMPEDE2] if published else []) as section:
         if not published:
             section.leave_out(f"The six published parameter spaces need the {STAMPEDE2} data set.")
         section.predictions("parameters", predictions.reindex(columns=PREDICTION_COLUMNS))
@@ -114,7 +114,7 @@ def _gather(spaces: list[str], stem: str) -> pd.DataFrame:
     return pd.concat([table for table in tables if len(table)] or tables, ignore_index=True)
 
 
-def _score(section: Section, errors: pd.DataFrame) -> None:
+def _score(section: ReportSection, errors: pd.DataFrame) -> None:
     for dataset, rows in errors[~errors.program.str.startswith(SWEEP_PREFIX)].groupby("dataset", sort=False):
         spans = rows.groupby("model")["median error (%)"].agg(lambda e: f"{e.min():.1f}-{e.max():.1f}%")
         source = "published for Stampede2" if dataset == STAMPEDE2 else "measured here"

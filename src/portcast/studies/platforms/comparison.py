@@ -6,7 +6,7 @@ import pandas as pd
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PlatformPair:
     """A part of the study.
 
     rows: one for each timing, with the `counters` (each per unit of work, or a pure ratio) and

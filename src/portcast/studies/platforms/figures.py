@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from portcast.report.style import GREY, PALETTE, label, new_figure, note_figure
-from portcast.studies.platforms.comparison import Comparison
+from portcast.studies.platforms.comparison import PlatformPair
 from portcast.studies.platforms.protocol import Findings
 from portcast.studies.platforms.trends import crossovers, speedups
 
 
-def size_trends(comparisons: Sequence[Comparison]) -> Figure:
+def size_trends(comparisons: Sequence[PlatformPair]) -> Figure:
     """A row for each comparison: time, and speedup with its crossovers. A line is one benchmark."""
     paired = [comparison for comparison in comparisons if comparison.pairs]
     if not paired:
@@ -90,6 +90,6 @@ def _cells(findings: Findings) -> tuple[pd.DataFrame, pd.DataFrame]:
         }
         cells = [max(own.get(counter, (0.0, False)) for counter in members) for members in pooled.clusters]
         percents[label(name)] = [percent for percent, _ in cells]
-        notes[label(name)] = [f"{percent:.0f}" + "*" * stable for percent, stable in cells]
+        notes[label(name)] = [f"{percent:.0f}" + ("*" if stable else "") for percent, stable in cells]
     order = percents.sum(axis=1).sort_values(ascending=False, kind="stable").index
     return percents.loc[order], notes.loc[order]

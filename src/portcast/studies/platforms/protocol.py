@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from portcast.stats.validation import PREDICTION_COLUMNS, Fold, cross_validate, hold_out
-from portcast.studies.platforms.comparison import Comparison
+from portcast.studies.platforms.comparison import PlatformPair
 from portcast.studies.platforms.drivers import DriverRegression, Sample
 from portcast.studies.platforms.ranking import Ranking, rank
 
@@ -30,7 +30,7 @@ class Analysis:
 
 @dataclass
 class Findings:
-    comparison: Comparison
+    comparison: PlatformPair
     analyses: list[Analysis] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
 
@@ -39,7 +39,7 @@ class Findings:
         return [analysis for analysis in self.analyses if not analysis.benchmark]
 
 
-def analyse(comparison: Comparison, resamples: int, seed: int) -> Findings:
+def analyse(comparison: PlatformPair, resamples: int, seed: int) -> Findings:
     findings = Findings(comparison)
     if comparison.rows.empty:
         findings.missing.append(f"{comparison.dataset}: none of its programs is among this run's benchmarks.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from portcast.datasets import knc, opendwarfs
-from portcast.studies.platforms.comparison import Comparison
+from portcast.studies.platforms.comparison import PlatformPair
 
 # In each table, a cluster is named after its first member.
 AIWC_RATIOS = {
@@ -35,7 +35,7 @@ QUICK_STEP = 7  # it shares no factor with the 18 thread placements, so all of t
 KNC_COUNTERS = ("cycles_per_instruction", "bytes_per_operation", "vector_intensity")
 
 
-def opendwarfs_comparison(folder: Path) -> Comparison:
+def opendwarfs_comparison(folder: Path) -> PlatformPair:
     aiwc, seconds = opendwarfs.read_cases(folder)
     work = aiwc.total_instruction_count
     counters = pd.DataFrame(
@@ -45,7 +45,7 @@ def opendwarfs_comparison(folder: Path) -> Comparison:
     platforms = (opendwarfs.PHI, opendwarfs.K20, opendwarfs.K40)
     rows = pd.concat(counters.assign(work=work, platform=name, seconds=seconds[name]) for name in platforms)
     rows = rows.reset_index()
-    return Comparison(
+    return PlatformPair(
         opendwarfs.NAME,
         rows.assign(
             benchmark=rows.program + " " + rows.kernel,
@@ -62,11 +62,11 @@ def opendwarfs_comparison(folder: Path) -> Comparison:
     )
 
 
-def knc_comparison(folder: Path, quick: bool = False) -> Comparison:
+def knc_comparison(folder: Path, quick: bool = False) -> PlatformPair:
     runs = knc.read_runs(folder)
     runs = runs.iloc[::QUICK_STEP] if quick else runs
     threads = runs.cores * runs.threads_per_core
-    return Comparison(
+    return PlatformPair(
         knc.NAME,
         runs.assign(
             platform="knc",

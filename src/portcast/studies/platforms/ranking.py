@@ -111,8 +111,8 @@ def agreement(source: Ranking, target: Ranking) -> dict[str, float | str]:
     def named(chosen: NDArray[np.bool_], *rankings: Ranking) -> str:
         return ", ".join(
             label
-            + "*" * all(label in one.stable for one in rankings)
-            + " in opposite directions" * bool(apart)
+            + ("*" if all(label in one.stable for one in rankings) else "")
+            + (" in opposite directions" if apart else "")
             for label, apart in compress(zip(source.labels, opposed, strict=True), chosen)
         )
 

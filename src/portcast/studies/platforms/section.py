@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from portcast.datasets import opendwarfs
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.studies.common.counts import SUITE
 from portcast.studies.platforms import figures, tables
 from portcast.studies.platforms.protocol import LARGEST, PROGRAM, Findings
@@ -20,7 +20,7 @@ DRIVERS = (
 )
 
 
-def write_section(section: Section, everything: Sequence[Findings], seed: int) -> None:
+def write_section(section: ReportSection, everything: Sequence[Findings], seed: int) -> None:
     comparisons = [findings.comparison for findings in everything]
     analyses = [one for findings in everything for one in findings.analyses]
     pooled = [one for one in analyses if not one.benchmark]
@@ -78,7 +78,7 @@ def write_section(section: Section, everything: Sequence[Findings], seed: int) -
             section.leave_out(line)
 
 
-def _score(section: Section, errors: pd.DataFrame) -> None:
+def _score(section: ReportSection, errors: pd.DataFrame) -> None:
     for dataset, data in (
         (opendwarfs.NAME, "opendwarfs (published); instrumented-run features stand in for Phi counters"),
         (SUITE, "the suite's timings in the store"),

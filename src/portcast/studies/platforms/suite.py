@@ -9,7 +9,7 @@ import pandas as pd
 from portcast.config.platforms import PlatformsSettings
 from portcast.datasets.rajaperf import SWEEPS, read_rajaperf
 from portcast.studies.common.counts import FEATURES, SUITE, with_counts, with_platforms
-from portcast.studies.platforms.comparison import Comparison
+from portcast.studies.platforms.comparison import PlatformPair
 from portcast.suite.catalogue import Benchmark, twins
 
 PERF = "perf:"
@@ -21,7 +21,7 @@ CLOCK_EVENT = re.compile(
 LEAST_COUNTED_SHARE = 0.5
 
 
-def sweeps_comparison(folder: Path, benchmarks: Mapping[str, Benchmark]) -> Comparison:
+def sweeps_comparison(folder: Path, benchmarks: Mapping[str, Benchmark]) -> PlatformPair:
     twin = twins(dict(benchmarks), SWEEPS)
     rows = read_rajaperf(SWEEPS, folder)
     rows = rows[rows.program.isin(twin)]
@@ -38,7 +38,7 @@ def sweeps_comparison(folder: Path, benchmarks: Mapping[str, Benchmark]) -> Comp
         rows.assign(platform=rows.device.map(hosts), seconds=rows.cpu_seconds),
         rows.assign(platform=rows.device),
     ]
-    return Comparison(
+    return PlatformPair(
         SWEEPS,
         pd.concat(timings).sort_values("device", kind="stable", ignore_index=True),
         FEATURES,
@@ -51,7 +51,7 @@ def sweeps_comparison(folder: Path, benchmarks: Mapping[str, Benchmark]) -> Comp
 
 def store_comparison(
     timings: pd.DataFrame, settings: PlatformsSettings
-) -> tuple[Comparison | None, list[str]]:
+) -> tuple[PlatformPair | None, list[str]]:
     """The source against its targets, from timings with counts, and a line for whatever is missing."""
     source, target = settings.source, settings.target
     stored = sorted(timings.device.unique())
@@ -80,7 +80,7 @@ def store_comparison(
         if counters == FEATURES
         else "its hardware counters"
     )
-    comparison = Comparison(
+    comparison = PlatformPair(
         SUITE,
         rows,
         counters,

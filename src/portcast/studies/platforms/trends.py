@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from portcast.studies.platforms.comparison import Comparison
+from portcast.studies.platforms.comparison import PlatformPair
 
 CROSSOVER_COLUMNS = [
     "data",
@@ -21,7 +21,7 @@ CROSSOVER_COLUMNS = [
 ]
 
 
-def speedups(comparison: Comparison, source: str, target: str) -> pd.DataFrame:
+def speedups(comparison: PlatformPair, source: str, target: str) -> pd.DataFrame:
     """`benchmark, size, work, speedup` of the target over the source, on the inputs that both ran."""
     key = ["benchmark", "size"]
     both = comparison.on(target).merge(
@@ -39,7 +39,7 @@ def crossovers(trend: pd.DataFrame) -> list[float]:
     ]
 
 
-def crossover_table(comparisons: Iterable[Comparison]) -> pd.DataFrame:
+def crossover_table(comparisons: Iterable[PlatformPair]) -> pd.DataFrame:
     lines = []
     for comparison in comparisons:
         for source, target in comparison.pairs:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from portcast.forecast.fitting.posterior import Cases
-from portcast.forecast.laws.form import Array
+from portcast.forecast.laws.form import Floats
 
 LAUNCH_SECONDS = 3e-6
 
@@ -22,7 +22,7 @@ class ConstantSpeedup(RegressorMixin, BaseEstimator):
         self.overall_ = logs.mean() if len(logs) else 0.0
         return self
 
-    def predict(self, rows: pd.DataFrame) -> Array:
+    def predict(self, rows: pd.DataFrame) -> Floats:
         return np.asarray(rows.cpu_seconds / np.exp(rows.device.map(self.by_device_).fillna(self.overall_)))
 
 
@@ -35,7 +35,7 @@ class Roofline(RegressorMixin, BaseEstimator):
     def fit(self, rows: pd.DataFrame, seconds: ArrayLike) -> Self:
         return self
 
-    def predict(self, rows: pd.DataFrame) -> Array:
+    def predict(self, rows: pd.DataFrame) -> Floats:
         cases = Cases.of(rows)
         x = pd.DataFrame(cases.columns)
         if "cores" in x:

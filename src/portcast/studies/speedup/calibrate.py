@@ -16,14 +16,14 @@ from portcast.forecast.calibration import (
 )
 from portcast.forecast.directives import compiler_key, with_native_seconds
 from portcast.forecast.fitting.time_model import TimeModel
-from portcast.forecast.laws.form import Fit, Fits
+from portcast.forecast.laws.form import Fits, FittedLaw
 from portcast.studies.common.applications.rows import APPLICATION_DATA
 from portcast.studies.speedup.fingerprint import inputs_sha256
-from portcast.studies.speedup.rows import Sources
+from portcast.studies.speedup.rows import DataAtHand
 from portcast.suite.catalogue import load_benchmarks
 
 
-def has_all_published(sources: Sources) -> bool:
+def has_all_published(sources: DataAtHand) -> bool:
     twins = {name for name, benchmark in load_benchmarks().items() if benchmark.twin_of}
     return {V100, SWEEPS, *APPLICATION_DATA} <= set(sources.datasets) and twins <= sources.benchmarks.keys()
 
@@ -40,7 +40,7 @@ def fit_laws(rows: pd.DataFrame) -> dict[str, Fits]:
     return kinds
 
 
-def native_fit(calibration: Calibration, row: Any) -> Fit:
+def native_fit(calibration: Calibration, row: Any) -> FittedLaw:
     return calibration.fit("gpu", row.label, int(row.kernels[0]["warp_width"]))[0]
 
 

@@ -26,9 +26,9 @@ _COMPUTING = (
     "datasets/applications.py",
     "datasets/rajaperf.py",
     "forecast",
-    "profile/scaled_time.py",
-    "profile/scaling.py",
-    "profile/tree.py",
+    "profiler/profile/scaled_time.py",
+    "profiler/profile/scaling.py",
+    "profiler/profile/tree.py",
     "stats",
     "studies",
 )

@@ -5,10 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from portcast.errors import PortcastError
-from portcast.profile.format import Profile, write_profile
-from portcast.profile.scaling import extrapolate_all
-from portcast.profile.tree import NestTree
 from portcast.profiler.passes import built
+from portcast.profiler.profile import Profile, write_profile
+from portcast.profiler.profile.scaling import extrapolate_all
+from portcast.profiler.profile.tree import NestTree
 from portcast.studies.common.profiles import PROFILES, check_path, profile_path
 from portcast.suite.catalogue import BENCHMARKS, LARGEST_SIZE, Benchmark
 

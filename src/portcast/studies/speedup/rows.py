@@ -12,11 +12,11 @@ from portcast.devices import Device
 from portcast.forecast.calibration import host_key, law_kind
 from portcast.forecast.predict import all_cores_columns, device_columns
 from portcast.measure.plan import chosen_benchmarks
+from portcast.measure.timings import timings_table
 from portcast.store.suite_records import benchmarks_of, read_suite
-from portcast.store.timings import timings_table
 from portcast.studies.common.applications.rows import application_rows
 from portcast.studies.common.profiles import PROFILES
-from portcast.studies.common.work import Work, timed_work
+from portcast.studies.common.work import Repetition, timed_work
 from portcast.suite.catalogue import Benchmark, twins
 
 SUITE = "suite"
@@ -42,7 +42,7 @@ COLUMNS = [
 
 
 @dataclass(frozen=True)
-class Sources:
+class DataAtHand:
     """What a run has at hand. `timings` is the store's, as `read_timings` gives it."""
 
     benchmarks: Mapping[str, Benchmark]
@@ -53,7 +53,7 @@ class Sources:
     profiles: Path = PROFILES
 
 
-def gather_sources(settings: Config, datasets: Sequence[str]) -> Sources:
+def gather_sources(settings: Config, datasets: Sequence[str]) -> DataAtHand:
     """The benchmarks that these settings choose, and the generated kernels that an accelerator has timed."""
     measure, suite = settings.measure, read_suite(settings.store, settings.device_folders)
     known = benchmarks_of(suite.timings, measure.benchmark_folders)
@@ -63,10 +63,10 @@ def gather_sources(settings: Config, datasets: Sequence[str]) -> Sources:
     generated = timings.benchmark[timings.generated & timings.device.isin(accelerators)]
     chosen += [] if settings.quick else [known[name] for name in sorted(set(generated))]
     benchmarks = {benchmark.name: benchmark for benchmark in chosen}
-    return Sources(benchmarks, suite.devices, tuple(datasets), settings.downloads, timings)
+    return DataAtHand(benchmarks, suite.devices, tuple(datasets), settings.downloads, timings)
 
 
-def labelled_rows(sources: Sources) -> pd.DataFrame:
+def labelled_rows(sources: DataAtHand) -> pd.DataFrame:
     """`COLUMNS`, with each row's `work` and the `kernels` that the models read."""
     parts = [
         *(_published(name, sources) for name in sources.datasets if name in (V100, SWEEPS)),
@@ -78,7 +78,7 @@ def labelled_rows(sources: Sources) -> pd.DataFrame:
             {"generated": bool, "application": bool}
         )
     rows = pd.concat(parts, ignore_index=True)
-    works: dict[tuple[str, int], Work] = {}
+    works: dict[tuple[str, int], Repetition] = {}
     for name, sizes in rows.groupby("benchmark")["size"].unique().items():
         found = timed_work(sources.benchmarks[name], sizes.tolist(), sources.profiles)
         works |= {(name, size): work for size, work in zip(sizes, found, strict=True)}
@@ -92,26 +92,26 @@ def labelled_rows(sources: Sources) -> pd.DataFrame:
     return rows
 
 
-def with_applications(rows: pd.DataFrame, sources: Sources) -> pd.DataFrame:
+def with_applications(rows: pd.DataFrame, sources: DataAtHand) -> pd.DataFrame:
     """These rows, and the published times of other people's applications. The shipped models rest on both."""
     applications = application_rows(sources.datasets, sources.downloads, sources.devices)
     return pd.concat([one for one in (rows, applications) if len(one)] or [rows], ignore_index=True)
 
 
-def on_device(work: Work, device: Device, *, strides: bool = True) -> list[dict[str, float]]:
+def on_device(work: Repetition, device: Device, *, strides: bool = True) -> list[dict[str, float]]:
     """RAJAPerf's ports give each iteration a thread, whereas the threads of our own stride."""
     kernels = [replace(kernel, strides=strides) for kernel in work.kernels]
     return [device_columns(kernel, device, work.footprint_bytes) for kernel in kernels]
 
 
-def on_host(work: Work, cpu_seconds: float, cores: int) -> list[dict[str, float]]:
+def on_host(work: Repetition, cpu_seconds: float, cores: int) -> list[dict[str, float]]:
     return [
         all_cores_columns(kernel, share * cpu_seconds, cores, work.footprint_bytes)
         for kernel, share in zip(work.kernels, work.shares, strict=True)
     ]
 
 
-def _published(dataset: str, sources: Sources) -> pd.DataFrame:
+def _published(dataset: str, sources: DataAtHand) -> pd.DataFrame:
     twin = twins(dict(sources.benchmarks), dataset)
     rows = read_rajaperf(dataset, sources.downloads)
     rows = rows[rows.program.isin(twin)]
@@ -132,7 +132,7 @@ def _published(dataset: str, sources: Sources) -> pd.DataFrame:
     )
 
 
-def _stored(sources: Sources) -> pd.DataFrame:
+def _stored(sources: DataAtHand) -> pd.DataFrame:
     timings = sources.timings
     known = timings.benchmark.isin(sources.benchmarks) & timings.device.isin(sources.devices)
     rows = timings[known & (timings.device != "serial")]

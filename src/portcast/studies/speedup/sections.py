@@ -7,11 +7,11 @@ from portcast.config.speedup import SpeedupSettings
 from portcast.datasets.download import HOW_TO_GET_DATA
 from portcast.datasets.rajaperf import SWEEPS, V100
 from portcast.forecast import Calibration
-from portcast.report.section import Section
+from portcast.report.section import ReportSection
 from portcast.stats.validation import PREDICTION_COLUMNS
 from portcast.studies.speedup import classes, figures, nodes, suite_tables, validation
 from portcast.studies.speedup.calibrate import coefficient_table
-from portcast.studies.speedup.rows import PUBLISHED, SUITE, Sources, with_applications
+from portcast.studies.speedup.rows import PUBLISHED, SUITE, DataAtHand, with_applications
 from portcast.studies.speedup.validation import OURS
 
 STUDY = "speedup"
@@ -21,10 +21,12 @@ QUICK_TREES = 8
 
 
 def write_suite(
-    sources: Sources, rows: pd.DataFrame, calibration: Calibration, settings: SpeedupSettings
+    sources: DataAtHand, rows: pd.DataFrame, calibration: Calibration, settings: SpeedupSettings
 ) -> None:
     works = suite_tables.main_work(sources)
-    with Section("speedup_suite", STUDY, "The benchmarks and their speedups", sources.datasets) as section:
+    with ReportSection(
+        "speedup_suite", STUDY, "The benchmarks and their speedups", sources.datasets
+    ) as section:
         section.table(
             "speedup_benchmarks",
             suite_tables.feature_table(sources, works),
@@ -78,7 +80,7 @@ def write_suite(
             )
 
 
-def write_validation(sources: Sources, rows: pd.DataFrame, settings: Config) -> None:
+def write_validation(sources: DataAtHand, rows: pd.DataFrame, settings: Config) -> None:
     draws = QUICK_DRAWS if settings.quick else DRAWS
     fitted = with_applications(rows, sources)
     times = validation.out_of_fold(fitted, ablations=True)
@@ -86,7 +88,7 @@ def write_validation(sources: Sources, rows: pd.DataFrame, settings: Config) -> 
     unseen = validation.out_of_fold(fitted[several & (fitted.kind != "cpu")], device_held_out=True)
     errors, unseen_errors = (validation.error_table(one, settings.seed, draws) for one in (times, unseen))
 
-    with Section("speedup_errors", STUDY, "Forecasts of device time", sources.datasets) as section:
+    with ReportSection("speedup_errors", STUDY, "Forecasts of device time", sources.datasets) as section:
         for name in (V100, SWEEPS):
             if name not in sources.datasets:
                 section.leave_out(f"Validation against {name}, which is not at hand. {HOW_TO_GET_DATA}")
@@ -136,12 +138,12 @@ def write_validation(sources: Sources, rows: pd.DataFrame, settings: Config) -> 
 
 
 def _write_classes(
-    sources: Sources, rows: pd.DataFrame, times: pd.DataFrame, settings: Config, draws: int
+    sources: DataAtHand, rows: pd.DataFrame, times: pd.DataFrame, settings: Config, draws: int
 ) -> None:
     trees = min(settings.speedup.trees, QUICK_TREES) if settings.quick else settings.speedup.trees
     predicted, importance = classes.classify(rows, times, settings.speedup.thresholds, settings.seed, trees)
     table = classes.class_table(predicted, settings.seed, draws)
-    with Section("speedup_classes", STUDY, "Classes of speedup", sources.datasets) as section:
+    with ReportSection("speedup_classes", STUDY, "Classes of speedup", sources.datasets) as section:
         section.predictions("speedup_classes", predicted[classes.CLASS_COLUMNS])
         caption = (
             "Is the speedup at least a threshold, and is it below 1, 1-10, 10-100 or above (magnitude)? "
@@ -182,7 +184,7 @@ def _source(dataset: str) -> str:
     return "measured (store)" if dataset == SUITE else f"published ({dataset})"
 
 
-def _score_errors(section: Section, errors: pd.DataFrame) -> None:
+def _score_errors(section: ReportSection, errors: pd.DataFrame) -> None:
     for (dataset, device), own in errors.groupby(["data", "device"]):
         lines = own.set_index("model")
         ours = lines.loc[OURS]

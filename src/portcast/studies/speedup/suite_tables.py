@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 
 from portcast.forecast import Calibration, forecast
-from portcast.profile.format import Profile, read_profile
-from portcast.profile.scaling import extrapolate, work
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile import Profile, read_profile
+from portcast.profiler.profile.scaling import extrapolate, work
+from portcast.profiler.profile.tree import NestTree
 from portcast.studies.common.profiles import check_path, read_profiles
 from portcast.studies.common.timed import TimedPort
-from portcast.studies.common.work import Work, timed_work, work_in
-from portcast.studies.speedup.rows import SUITE, Sources
+from portcast.studies.common.work import Repetition, timed_work, work_in
+from portcast.studies.speedup.rows import SUITE, DataAtHand
 from portcast.suite.catalogue import Benchmark
 
 SLIGHT = 0.02
 
 
-def main_work(sources: Sources) -> dict[str, Work]:
+def main_work(sources: DataAtHand) -> dict[str, Repetition]:
     """Each benchmark's work at the largest size that every device times."""
     return {
         name: timed_work(benchmark, benchmark.sizes[-1:], sources.profiles)[0]
@@ -28,7 +28,7 @@ def main_work(sources: Sources) -> dict[str, Work]:
     }
 
 
-def feature_table(sources: Sources, works: Mapping[str, Work]) -> pd.DataFrame:
+def feature_table(sources: DataAtHand, works: Mapping[str, Repetition]) -> pd.DataFrame:
     lines = []
     for name, one in works.items():
         benchmark, x = sources.benchmarks[name], one.totals()
@@ -68,7 +68,7 @@ def measured_table(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def forecast_table(
-    sources: Sources, works: Mapping[str, Work], calibration: Calibration, devices: Sequence[str]
+    sources: DataAtHand, works: Mapping[str, Repetition], calibration: Calibration, devices: Sequence[str]
 ) -> pd.DataFrame:
     """Each benchmark on each of these devices, against the store's first host that has timed it."""
     serial = sources.timings[sources.timings.device == "serial"].sort_values("machine", kind="stable")
@@ -135,7 +135,7 @@ def _totals(benchmark: Benchmark, profile: Profile) -> pd.Series:
     )
 
 
-def _regular(one: Work) -> bool:
+def _regular(one: Repetition) -> bool:
     """Neither its branches, its trip counts nor its addresses depend on its data."""
     x = one.totals()
     uneven = max(kernel.imbalance for kernel in one.kernels) - 1

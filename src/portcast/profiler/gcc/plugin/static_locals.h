@@ -18,7 +18,7 @@ class StaticLocals {
         walk_gimple_seq(gimple_body(function), visit_statement, nullptr, &walk);
     }
 
-    // profile/format.py has the same fields.
+    // profiler/profile/__init__.py has the same fields.
     std::vector<Raw> facts() const {
         std::vector<Raw> all;
         for (auto [uid, variables] : by_storage) {

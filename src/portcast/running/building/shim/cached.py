@@ -10,8 +10,8 @@ import re
 import zlib
 
 from portcast.running.building.shim import commands, journal
-from portcast.running.building.shim.commands import Result
-from portcast.running.building.shim.plan import Plan
+from portcast.running.building.shim.commands import CommandResult
+from portcast.running.building.shim.plan import ShimPlan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def reads_a_pipe(line: list[str]) -> bool:
     )
 
 
-def _key(plan: Plan, program: str, line: list[str], temporaries: dict[str, str]) -> str:
+def _key(plan: ShimPlan, program: str, line: list[str], temporaries: dict[str, str]) -> str:
     for name, path in temporaries.items():
         line = [word.replace(path, name) for word in line]
     variables = sorted(one for one in os.environ.items() if not re.fullmatch(_INDIFFERENT, one[0]))
@@ -79,16 +79,16 @@ def _find(folder: str) -> tuple[str, bytes] | None:
     return None
 
 
-def _restore(plan: Plan, key: str, outputs: bytes, temporaries: dict[str, str]) -> Result:
+def _restore(plan: ShimPlan, key: str, outputs: bytes, temporaries: dict[str, str]) -> CommandResult:
     printed, errors, files = marshal.loads(zlib.decompress(outputs))
     for path, content, mode in files:
         if path.startswith(f"{plan.folder}/facts/"):  # named after a process, whose id may be in use again
             path = f"{plan.folder}/facts/{key}{journal.digest(content)}{os.path.splitext(path)[1]}"
         _write(temporaries.get(path, path), content, mode)
-    return Result(0, printed, errors)
+    return CommandResult(0, printed, errors)
 
 
-def _keep(plan: Plan, key: str, record: str, result: Result, temporaries: dict[str, str]) -> None:
+def _keep(plan: ShimPlan, key: str, record: str, result: CommandResult, temporaries: dict[str, str]) -> None:
     inputs, outputs = journal.inputs_and_outputs(record, f"{plan.folder}/facts/")
     names = {path: name for name, path in temporaries.items()}
     files = [(names.get(path, path), journal.read(path), os.stat(path).st_mode & 0o777) for path in outputs]
@@ -99,8 +99,8 @@ def _keep(plan: Plan, key: str, record: str, result: Result, temporaries: dict[s
 
 
 def run(
-    plan: Plan, program: str, line: list[str], shorten: "Callable[[bytes], bytes] | None" = None
-) -> Result:
+    plan: ShimPlan, program: str, line: list[str], shorten: "Callable[[bytes], bytes] | None" = None
+) -> CommandResult:
     """`shorten` makes of what it prints the part that is wanted. Such a run counts as no compilation."""
     temporaries = _temporaries(line)
     key, record = _key(plan, program, line, temporaries), f"{plan.folder}/journals/{os.getpid()}"

@@ -8,7 +8,7 @@ import sys
 _IGNORED = (_signal.SIGPIPE, _signal.SIGXFSZ)
 
 
-class Result:
+class CommandResult:
     def __init__(self, status: int, printed: bytes, errors: bytes) -> None:
         self.status, self.printed, self.errors = status, printed, errors
 
@@ -37,7 +37,7 @@ def _nameless_file() -> int:
     return stream
 
 
-def run(program: str, line: list[str], *, is_inside: bool = True) -> Result:
+def run(program: str, line: list[str], *, is_inside: bool = True) -> CommandResult:
     """A signal that ends it counts as a shell counts it."""
     streams = [_nameless_file(), _nameless_file()]
     child = os.posix_spawn(
@@ -55,4 +55,4 @@ def run(program: str, line: list[str], *, is_inside: bool = True) -> Result:
             texts.append(file.read())
     if status < 0:
         texts[1] += os.fsencode(f"{line[0]}: error: it was ended by signal {-status}\n")
-    return Result(status if status >= 0 else 128 - status, *texts)
+    return CommandResult(status if status >= 0 else 128 - status, *texts)

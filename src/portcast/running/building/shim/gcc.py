@@ -6,7 +6,7 @@ import sys
 
 from portcast.running.building.shim import cached, commands
 from portcast.running.building.shim.journal import read
-from portcast.running.building.shim.plan import Plan, is_probe
+from portcast.running.building.shim.plan import ShimPlan, is_probe
 from portcast.running.building.shim.sources import keep_sources
 
 PROGRAMS = ("cc1", "cc1plus", "f951", "lto1", "collect2")
@@ -86,7 +86,7 @@ def runtime_of(tools: str) -> list[str]:
     return ["--push-state", "--no-as-needed", f"{tools}/libportcast.so", "--pop-state"]
 
 
-def _linked(plan: Plan, arguments: list[str], tools: str | None) -> list[str]:
+def _linked(plan: ShimPlan, arguments: list[str], tools: str | None) -> list[str]:
     if plan.purpose != "check":
         arguments = without(f"{_STRIPS}|{SANITIZER}", arguments)
     if not plan.keeps_own and os.path.exists(f"{plan.folder}/has_fortran") and "-r" not in arguments:
@@ -99,7 +99,7 @@ def _linked(plan: Plan, arguments: list[str], tools: str | None) -> list[str]:
     return [*runtime_of(tools), *arguments] if tools and "-r" not in arguments else arguments
 
 
-def _compiled(plan: Plan, name: str, arguments: list[str], tools: str | None) -> list[str]:
+def _compiled(plan: ShimPlan, name: str, arguments: list[str], tools: str | None) -> list[str]:
     facts = f"{plan.folder}/facts"
     if plan.purpose == "check" and not plan.keeps_own:
         return arguments
@@ -125,7 +125,7 @@ def _driver() -> str:
     return os.path.abspath(next((path for path in paths if os.access(path, os.X_OK)), named))
 
 
-def run(plan: Plan, program: str, line: list[str]) -> int:
+def run(plan: ShimPlan, program: str, line: list[str]) -> int:
     (folder, name), arguments = os.path.split(program), line[1:]
     makes_code = "-fsyntax-only" not in arguments and (name == "f951" or "-E" not in arguments)
     if "COLLECT_GCC" not in os.environ or not makes_code or is_probe(arguments):

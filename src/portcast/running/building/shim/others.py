@@ -5,8 +5,8 @@ import re
 import sys
 
 from portcast.running.building.shim import cached, commands, gcc
-from portcast.running.building.shim.commands import Result
-from portcast.running.building.shim.plan import Family, Plan, is_probe
+from portcast.running.building.shim.commands import CommandResult
+from portcast.running.building.shim.plan import Family, ShimPlan, is_probe
 from portcast.running.building.shim.translation import Option, expanded, for_gcc, options_of
 
 _C_SOURCE = r"(?s).*\.(c|i|C|cc|cp|cpp|CPP|cxx|c\+\+|ii)"
@@ -15,14 +15,14 @@ _STRIPS = r"-s|-Wl,(-s|-S|--strip-all|--strip-debug)"
 _PACKAGES = {"CC": "gcc", "CXX": "g++", "FC": "gfortran"}
 
 
-def family_of(plan: Plan, name: str) -> tuple[Family, str] | None:
+def family_of(plan: ShimPlan, name: str) -> tuple[Family, str] | None:
     """With the variable for its language: CC, CXX or FC."""
     pairs = ((family, variable) for family in plan.families for variable in family.programs)
     return next((one for one in pairs if re.fullmatch(one[0].programs[one[1]], name)), None)
 
 
-class Call:
-    def __init__(self, plan: Plan, program: str, line: list[str]) -> None:
+class CompilerCall:
+    def __init__(self, plan: ShimPlan, program: str, line: list[str]) -> None:
         self._plan, self._program, self._line = plan, program, line
         self._name = os.path.basename(line[0])
         by_file = family_of(plan, os.path.basename(program))
@@ -110,15 +110,15 @@ class Call:
             self._note_failure("failed", result)
         return result.show()
 
-    def _gcc(self, options: list[Option]) -> Result:
+    def _gcc(self, options: list[Option]) -> CommandResult:
         line = self._for_gcc(options)
         return commands.run(line[0], line, is_inside=False)
 
-    def _note_failure(self, kind: str, result: Result, source: str = "") -> None:
+    def _note_failure(self, kind: str, result: CommandResult, source: str = "") -> None:
         errors = result.errors[:20_000].decode(errors="replace")
         self._plan.note(kind, name=self._name, source=source, folder=os.getcwd(), errors=errors)
 
-    def _one_file(self, source: Option, flags: list[Option]) -> Result:
+    def _one_file(self, source: Option, flags: list[Option]) -> CommandResult:
         """The build's own compiler gets the C and C++ that GCC rejects, since their objects can be mixed."""
         if not (result := self._gcc([*flags, source])).status:
             return result
@@ -129,7 +129,7 @@ class Call:
         open(f"{self._plan.folder}/has_own_objects", "wb").close()
         return own
 
-    def _file_by_file(self) -> Result:
+    def _file_by_file(self) -> CommandResult:
         flags = [one for one in self._options if not one.file]
         links, linked = not self._has("-c|-S|-fsyntax-only"), list(self._options)
         for number, source in enumerate(self._sources):
@@ -141,9 +141,9 @@ class Call:
                 own_flags = [*(one for one in flags if not one.words[0].startswith("-o")), to_object]
             if (result := self._one_file(source, own_flags)).status:
                 return result
-        return self._link(linked) if links else Result(0, b"", b"")
+        return self._link(linked) if links else CommandResult(0, b"", b"")
 
-    def _link(self, options: list[Option]) -> Result:
+    def _link(self, options: list[Option]) -> CommandResult:
         """An object of the build's own compiler may need that compiler's libraries."""
         result = self._gcc(options)
         if not result.status or not os.path.exists(f"{self._plan.folder}/has_own_objects"):

@@ -24,7 +24,7 @@ class Family:
     options: dict[str, str]
 
 
-class Plan:
+class ShimPlan:
     folder: str  # of the shim's files in the scratch folder
     cache: str  # the folder of the compile cache; empty if there is none
     identity: str  # of all that every compilation depends on: the processor, and the shim itself
@@ -40,7 +40,7 @@ class Plan:
             marshal.dump(vars(self) | {"families": list(map(vars, self.families))}, file)
 
     @classmethod
-    def read(cls, folder: str) -> "Plan":
+    def read(cls, folder: str) -> "ShimPlan":
         plan = cls()
         with open(f"{folder}/plan", "rb") as file:
             vars(plan).update(fields := marshal.loads(file.read()))

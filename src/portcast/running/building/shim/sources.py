@@ -5,7 +5,7 @@ import re
 
 from portcast.running.building.shim import cached
 from portcast.running.building.shim.journal import digest, read
-from portcast.running.building.shim.plan import Plan
+from portcast.running.building.shim.plan import ShimPlan
 
 _WRITES_FILE = ("-o", "-MD", "-MMD", "-MF", "-MT", "-MQ")
 
@@ -19,7 +19,7 @@ def _without_the_systems(printed: bytes) -> bytes:
     return b"".join(kept)[1:] + b"\n"
 
 
-def keep_sources(plan: Plan, program: str, arguments: list[str], source: str) -> None:
+def keep_sources(plan: ShimPlan, program: str, arguments: list[str], source: str) -> None:
     """`arguments` are those of GCC's compiler proper."""
     if cached.reads_a_pipe(arguments):  # which can be read only once
         return

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from portcast.datasets.applications import APPLICATIONS
 from portcast.files import write_file
-from portcast.profile.format import Array, Nest, Profile
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile import Array, Nest, Profile
+from portcast.profiler.profile.tree import NestTree
 
 _NO_TEXT: dict[str, object] = {
     "source": "",

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from portcast.datasets.applications import Reading, TimedLoop
+from portcast.datasets.applications import LogReading, TimedLoop
 from portcast.errors import PortcastError
 from portcast.forecast.kernel import BLOCK_THREADS, Kernel
 from portcast.forecast.lowering import lower
-from portcast.forecast.mappings import Mapping, mappings
+from portcast.forecast.mappings import ThreadMapping, mappings
 from portcast.forecast.traffic import Traffic
-from portcast.profile.format import Nest, Profile
-from portcast.profile.scaling import extrapolate, work
-from portcast.profile.tree import NestTree
+from portcast.profiler.profile import Nest, Profile
+from portcast.profiler.profile.scaling import extrapolate, work
+from portcast.profiler.profile.tree import NestTree
 from portcast.studies.common.applications.records import place_of
-from portcast.studies.common.work import Work
+from portcast.studies.common.work import Repetition
 
 
 def at_size(profiles: Sequence[Profile], size: float) -> Profile:
@@ -31,7 +31,7 @@ def timed_nests(tree: NestTree, loop: TimedLoop) -> list[Nest]:
     return [found[nth - 1] for nth in loop.nth] or found
 
 
-def port_mapping(tree: NestTree, top: Nest, loop: TimedLoop) -> Mapping:
+def port_mapping(tree: NestTree, top: Nest, loop: TimedLoop) -> ThreadMapping:
     inside = sorted(tree.within(top), key=lambda nest: nest.id)
 
     def chain(places: list[str], nests: list[Nest]) -> tuple[int, ...]:
@@ -50,7 +50,7 @@ def port_mapping(tree: NestTree, top: Nest, loop: TimedLoop) -> Mapping:
     grid = chain(loop.grid or [loop.at], inside)
     lanes = tuple(one for places in loop.lanes for one in chains(places))
     same = (one.form for one in mappings(tree, top) if (one.grid, one.inner) == (grid, lanes))
-    return Mapping(
+    return ThreadMapping(
         top.id,
         "teams" if lanes else next(same, "plain"),
         grid,
@@ -72,7 +72,7 @@ def port_kernel(tree: NestTree, top: Nest, loop: TimedLoop) -> Kernel:
     return replace(kernel, traffic=(*kernel.traffic, *sums), reductions=0) if sums else kernel
 
 
-def timed_work(profile: Profile, reading: Reading) -> Work:
+def timed_work(profile: Profile, reading: LogReading) -> Repetition:
     tree = NestTree(profile)
     timed = [(nest, loop) for loop in reading.loops for nest in timed_nests(tree, loop)]
     times = reading.repeats
@@ -80,7 +80,7 @@ def timed_work(profile: Profile, reading: Reading) -> Work:
         times = reading.launches / sum(nest.invocations for nest, loop in timed if loop is reading.loops[0])
     kernels = [port_kernel(tree, nest, loop) for nest, loop in timed]
     total = sum(work(nest) for nest, _ in timed)
-    return Work(
+    return Repetition(
         tuple(
             replace(
                 kernel,

@@ -1,0 +1,1 @@
+"""The advice in words and pictures: the screen, the page and SARIF."""

@@ -1,0 +1,1 @@
+"""What crosses between host and device for a choice of kernels, and what that costs."""
