@@ -20,7 +20,7 @@ from oracle.threads import (
     cells_named,
 )
 from portcast.profiler.passes import built
-from portcast.profiler.profile import PORTABLE, Clauses, Loop
+from portcast.profiler.profile import PORTABLE, Clauses, ClauseVariable, Loop, Section
 
 LANGUAGES = {"c": c_source, "fortran": fortran_source}
 # The tracer follows the start of a run in full. This much work beforehand takes the loops past that stage.
