@@ -120,3 +120,21 @@ def test_divergence_is_between_neighbours(nest):
 
 def test_trips_do_not_depend_on_where_the_test_stands(nest):
     assert (nest("bottom").iterations, nest("broken").iterations) == (N, 10)
+
+
+def test_a_joined_sine_and_cosine_take_the_time_of_their_own_statement(profile_of):
+    source = """program p
+  real(8), allocatable :: x(:), y(:), z(:)
+  allocate(x(100000), y(100000), z(100000), source=0.7d0)
+  do k = 1, 100
+    z = z + x * 1d-3
+    y = sin(x) + cos(x)
+    x = x + y * 1d-3
+  end do
+  print *, sum(y), sum(z)
+end
+"""
+    shares = {
+        one.line: one.time_share for one in profile_of({"a.f90": source}, "gfortran -O2 a.f90 -o app").loops
+    }
+    assert shares[6] > 2 * shares.get(5, 0)

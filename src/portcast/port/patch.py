@@ -51,7 +51,11 @@ def insert(source: Source, line: int, lines: Iterable[str], order: tuple[float, 
     """Whole lines, before this one."""
     at, is_open = source.starts[line - 1], line > len(source.lines) and not source.text.endswith("\n")
     return Edit(
-        source, at, at, source.newline * is_open + "".join(one + source.newline for one in lines), order
+        source,
+        at,
+        at,
+        (source.newline if is_open else "") + "".join(one + source.newline for one in lines),
+        order,
     )
 
 

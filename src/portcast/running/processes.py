@@ -19,6 +19,7 @@ from typing import IO
 import psutil
 
 PROGRESS_SECONDS = 10
+_LONGEST_SILENCE_SECONDS = 300  # the gaps between progress lines double up to this
 LONGEST_SHOWN_LINE = 300
 STALLED_SECONDS, MOVING_SECONDS = 0.004, 0.001  # in turn, for a run that is slowed down
 LONGEST_TURN_FACTOR = 50
@@ -142,7 +143,8 @@ def run(
 
     def watch() -> None:
         left = timeout_seconds or float("inf")
-        while not finished.wait(min(left, PROGRESS_SECONDS)):
+        elapsed = 0.0
+        while not finished.wait(min(left, max(PROGRESS_SECONDS, min(elapsed, _LONGEST_SILENCE_SECONDS)))):
             elapsed = time.monotonic() - started
             if (left := (timeout_seconds or float("inf")) - elapsed) <= 0:
                 late.set()

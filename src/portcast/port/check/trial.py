@@ -160,7 +160,7 @@ class Trial:
             self.patched.left_out.update(found.left_out)
             if found.difference:
                 return "failed", f"{case.where} {found.difference}"
-            if doubts := found.doubts + found.unsteady + found.chaotic * (not is_reordered):
+            if doubts := found.doubts + found.unsteady + ([] if is_reordered else found.chaotic):
                 remedy = (
                     "" if run.outcome.status is None else " If that is no result, leave it out with --ignore."
                 )

@@ -29,6 +29,11 @@ class Marks:
         self._removed = {pair for one in kernels for pair in one.removed}
         self._twins = self.code.shared(instances)
         self.touching, self.spans = cache(self._touching), cache(self._spans)
+        self.is_threaded, self.has_room_inside = cache(self._is_threaded), cache(self._has_room_inside)
+        self.is_called_by_threads, self.unthreading = (
+            cache(self._is_called_by_threads),
+            cache(self._unthreading),
+        )
         self.names = cache(partial(Names, memory))
         self.known: dict[
             Hashable, Any
@@ -112,16 +117,16 @@ class Marks:
             }
         return found
 
-    def is_threaded(self, listing: Listing, statement: Statement) -> bool:
+    def _is_threaded(self, listing: Listing, statement: Statement) -> bool:
         """Whether the user's threads run it, after the patch."""
         return any(
             (listing.source, one) not in self._removed for one in constructs_around(listing, statement)
         )
 
-    def is_called_by_threads(self, function: Function) -> bool:
+    def _is_called_by_threads(self, function: Function) -> bool:
         return any(self.is_threaded(*one) for one in self.code.shared(threaded_calls).get(function, ()))
 
-    def unthreading(self, listing: Listing, span: Span) -> tuple[Removed, list[str]] | None:
+    def _unthreading(self, listing: Listing, span: Span) -> tuple[Removed, list[str]] | None:
         """What a directive beside these statements needs.
 
         None if threads that cannot be taken out run them.
@@ -142,7 +147,7 @@ class Marks:
         except RefusalError:
             return None
 
-    def has_room_inside(self, listing: Listing, span: Span) -> bool:
+    def _has_room_inside(self, listing: Listing, span: Span) -> bool:
         """Whether directives may go among their children, or into their callees, and no threads need go."""
         own = (
             one

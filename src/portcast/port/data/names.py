@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import inf
 
 from portcast.port.data.arrays import MEASURED, MappedArray
 from portcast.port.data.blocks import Block, Blocks, Memory
@@ -21,6 +22,7 @@ from portcast.port.flow.escapes import is_of_one_call
 from portcast.port.flow.formulas import Formula, Path
 from portcast.port.flow.guards import guard_of
 from portcast.port.flow.lengths import Lengths
+from portcast.port.flow.order import Moment
 from portcast.port.flow.scope import Named, VisibleNames
 from portcast.port.flow.stretch import stretch_of, targets_in
 from portcast.port.flow.tables import POINTER_BYTES, Tables, place_of
@@ -37,6 +39,7 @@ class Names:
         self.function, self.scope = listing.function, VisibleNames(listing, span[0])
         self.events = [event for one in span for event in listing.events(one)]
         self.stretch = stretch_of(self.code, self.function, self.events)
+        self._wholes: dict[tuple[Path, Block | None, bool], MappedArray | None] = {}
 
     def base(self, use: Use, block: Block) -> Path:
         """A fixed array in a struct is named by its member, and all else by its pointer."""
@@ -65,6 +68,13 @@ class Names:
 
     def whole(self, path: Path, block: Block, is_sure: bool) -> MappedArray | None:
         """All that this path names. `is_sure` if the statements use it whenever they run."""
+        # One name may stand for many blocks, and which is meant matters only within a variable.
+        key = (path, block if block.object.variable else None, is_sure)
+        if key not in self._wholes:
+            self._wholes[key] = self._whole(path, block, is_sure)
+        return self._wholes[key]
+
+    def _whole(self, path: Path, block: Block, is_sure: bool) -> MappedArray | None:
         named = self._named(path, block) if path.is_steady else None
         if named is None:
             return None
@@ -106,11 +116,13 @@ class Names:
             length = MEASURED if all(one.event and library.is_malloc(one.event) for one in objects) else None
         else:
             length = length_of(self.scope, path, named.type)
+        if length is None:
+            return None
         is_doubtful = not is_sure and not covers_all_ways(
             [[it for it in self._branches(one) if it not in self._usual] for one in objects]
         )
         can_be_null = self._can_be_null(path) and not is_a_row  # the first row is not there to test
-        if length is None or (is_doubtful and not can_be_null and not made.named.guard):
+        if is_doubtful and not can_be_null and not made.named.guard:
             return None
         return replace(
             made,
@@ -162,8 +174,12 @@ class Names:
         """The arms that decide whether it is allocated, from the outermost, but for those around these
         statements.
         """
-        here = {self.span[0], *self.span[0].around()}
-        return [one for one in self.code.shared(ways_to, made) if here.isdisjoint(one.branch.arms[one.arm])]
+        ways = self.code.shared(ways_to, made)
+        return [one for one in ways if self._here.isdisjoint(one.branch.arms[one.arm])]
+
+    @cached_property
+    def _here(self) -> set[Statement]:
+        return {self.span[0], *self.span[0].around()}
 
     def _in_fortran(self, made: MappedArray, is_sure: bool) -> MappedArray | None:
         named, path = made.named, made.path
@@ -360,7 +376,7 @@ class Names:
         for copy in copies:
             paths, lengths = index.paths(copy), self.code.shared(Lengths)
             family = {
-                one: {it.object for it in targets_in(self.code, copy, one) if it.object.is_data}
+                one: index.objects(copy, one)
                 for one in (self._first_row(its) or its for its in paths[block.object])
             }
             arrays = {
@@ -424,25 +440,30 @@ class Names:
         path = array.path
         if isinstance(node := path.root.key, ValueNode) and self.scope.versions(node.detail) != [node]:
             return False
-        effects, now = self.code.effects, (copy, self.listing.position(self.span[0]))
+        position = self.listing.position(self.span[0])
+        now = self.code.order.during(copy, position)[0]
         for place in list(path.loads())[: -1 if array.named.descriptor else None]:
-            cells = effects.near(
-                Cell(one.object, one.offset, 8) for one in targets_in(self.code, copy, place)
-            )
-            writers = [
-                (its, event.position)
-                for cell in cells
-                for its, event in effects.writers.get(cell, ())
-                if event.value.operation not in ("int", "constant")
-            ]
-            is_given = place.root.variable in self.function.parameters
-            if not is_given and not any(
-                self.code.order.during(*one)[0] < self.code.order.during(*now)[0]
-                or (one[0] is copy and one[1] < now[1])
-                for one in writers
-            ):
+            if place.root.variable in self.function.parameters:
+                continue
+            earliest, own = self.code.shared(_first_stores, copy, place)
+            if earliest >= now and own >= position:
                 return False
         return True
+
+
+def _first_stores(code: Code, copy: Clone, place: Path) -> tuple[Moment, float]:
+    """When this pointer first gets a value: in the whole run, and among the events of this copy."""
+    cells = code.effects.near(Cell(one.object, one.offset, 8) for one in targets_in(code, copy, place))
+    writers = [
+        (its, event.position)
+        for cell in cells
+        for its, event in code.effects.writers.get(cell, ())
+        if event.value.operation not in ("int", "constant")
+    ]
+    return (
+        min((code.order.during(*one)[0] for one in writers), default=(inf,)),
+        min((position for its, position in writers if its is copy), default=inf),
+    )
 
 
 def _starts_inside(

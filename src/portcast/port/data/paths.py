@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from portcast.port.facts.code import Function
 from portcast.port.facts.types import Type
@@ -18,6 +18,10 @@ _DEEPEST_MEMBER = 4  # pointers on the way from a variable to an array
 class Index:
     def __init__(self, code: Code, function: Function) -> None:
         self._code, self._function, self._known = code, function, dict[Clone, dict[Object, list[Path]]]()
+        self.objects = cache(self._objects)
+
+    def _objects(self, copy: Clone, path: Path) -> frozenset[Object]:
+        return frozenset(one.object for one in targets_in(self._code, copy, path) if one.object.is_data)
 
     @cached_property
     def _every(self) -> list[Path]:

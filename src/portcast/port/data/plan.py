@@ -332,11 +332,12 @@ class _Planner:
     def _in_region(self, hold: Hold) -> Updates:
         parent, is_part = hold.span[0].parent, not all(one.is_whole for one in hold.arrays)
         assert parent
-        spans = [span for arm in self._marks.children(hold.listing, parent, hold.span) for span in arm]
+        spans = tuple(span for arm in self._marks.children(hold.listing, parent, hold.span) for span in arm)
         for block in (covered := self._covered([hold])):
-            self._updaters.setdefault((block, is_part), Updater(self._marks, self._prices, block, is_part))
+            if (block, is_part) not in self._updaters:
+                self._updaters[block, is_part] = Updater(self._marks, self._prices, block, is_part)
         return frozenset().union(
-            *(self._updaters[block, is_part].of_spans(hold.listing, spans) for block in covered)
+            *(self._updaters[block, is_part].in_region(hold.listing, spans) for block in covered)
         )
 
     def _from_then_on(self, holds: Iterable[Hold]) -> Updates:
@@ -354,9 +355,8 @@ class _Planner:
             )
 
         for block in (covered := self._covered(holds)):
-            self._updaters.setdefault(
-                (block, start), Updater(self._marks, self._prices, block, is_there=is_there)
-            )
+            if (block, start) not in self._updaters:
+                self._updaters[block, start] = Updater(self._marks, self._prices, block, is_there=is_there)
         return frozenset().union(
             *(self._updaters[block, start].inside(self._root(block)) for block in covered)
         )

@@ -21,11 +21,14 @@ _DEEPEST_MEMBER, _MOST_COPIES = 2, 16
 
 def length_of(scope: VisibleNames, path: Path, element: Type) -> str | None:
     """In elements. It must be the same for every caller, and for each array that the pointer may hold."""
-    code, found = scope.listing.code, set[str | None]()
-    copies = code.pointers.copies[scope.function]
+    return scope.listing.code.shared(_length_of, scope.listing, scope.statement, path, element)
+
+
+def _length_of(code: Code, listing: Listing, statement: Statement, path: Path, element: Type) -> str | None:
+    found, copies = set[str | None](), code.pointers.copies[listing.function]
     for copy in copies if len(copies) <= _MOST_COPIES else ():
         if objects := {one.object for one in targets_in(code, copy, path) if one.object.is_data}:
-            numbers = code.shared(_Numbers, scope.listing, scope.statement, copy)
+            numbers = code.shared(_Numbers, listing, statement, copy)
             found |= {numbers.length(one, element, path) for one in objects}
     return found.pop() if len(found) == 1 else None
 

@@ -1,6 +1,6 @@
 """The updates around host code. While a block is on the device, the copy there is the true one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import cast
@@ -68,18 +68,25 @@ class Updater:
         )
         self._memory, self._code = marks.memory, marks.code
         self._uses = self._memory.uses([block])
-        self._of_functions: dict[Function, Updates | UnnamedError] = {}
+        self._known: dict[Hashable, Updates | str] = {}  # a text is the place of a failure
         self._is_fetched = block in self._memory.written
 
     def inside(self, function: Function) -> Updates:
-        if function not in self._of_functions:
-            self._of_functions[function] = _NONE
+        return self._once(function, lambda: self._inside(function))
+
+    def in_region(self, listing: Listing, spans: tuple[Span, ...]) -> Updates:
+        """All blocks that one name may stand for have the same regions, and each asks for the others."""
+        return self._once((listing, spans), lambda: self.of_spans(listing, spans))
+
+    def _once(self, key: Hashable, work_out: Callable[[], Updates]) -> Updates:
+        if key not in self._known:
+            self._known[key] = _NONE  # what a recursive call sees
             try:
-                self._of_functions[function] = self._inside(function)
+                self._known[key] = work_out()
             except UnnamedError as error:
-                self._of_functions[function] = error
-        if isinstance(found := self._of_functions[function], UnnamedError):
-            raise found
+                self._known[key] = str(error)
+        if isinstance(found := self._known[key], str):
+            raise UnnamedError(found)
         return found
 
     def _inside(self, function: Function) -> Updates:

@@ -124,7 +124,10 @@ def _write_region(editor: Editor, region: Region, model: Model, is_construct: bo
         }
         opening, closing = (
             directives.lay_out(model, form, own.indent, one)
-            for one in (directives.region(model, items), directives.end_region(model) * own.is_fortran)
+            for one in (
+                directives.region(model, items),
+                directives.end_region(model) if own.is_fortran else "",
+            )
         )
         own.use_in_directives_only()
         # In OpenMP 5.1, a construct whose first statement is a `block` ends with that block.

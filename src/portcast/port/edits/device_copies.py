@@ -199,7 +199,7 @@ class DeviceCopy:
         banks = [f"{BANKS[bank][1]} :: {name}(*)" for bank, name in record.banks.items()]
         dummies = [indent + one for one in (f"integer :: {record.number}", *banks)]
         given = [line for one in self._given.declarations() for line in editor.statement_lines(indent, one)]
-        add_specification(editor, listing, dummies * bool(checked.every) + given)
+        add_specification(editor, listing, dummies + given if checked.every else given)
         if module:
             self._export(editors[source])
         for its_editor, its in callers:

@@ -241,7 +241,8 @@ class Editor:
                 self.source,
                 at,
                 at,
-                self.source.newline * is_open + "".join(one + self.source.newline for one in lines),
+                (self.source.newline if is_open else "")
+                + "".join(one + self.source.newline for one in lines),
                 order,
             )
         )

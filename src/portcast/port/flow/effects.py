@@ -124,7 +124,7 @@ class Effects:
         size = given[2].detail if is_sized and given[2].operation == "int" else 0
         for position, node in enumerate(given if name != "assume_aligned" else ()):
             near = [
-                extent(one, size or node.pointee.bytes * (not is_sized))
+                extent(one, size or (0 if is_sized else node.pointee.bytes))
                 for one in copy.targets(node)
                 if one.object.is_data
             ]

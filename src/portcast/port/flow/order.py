@@ -15,12 +15,11 @@ class Order:
     def during(self, copy: Clone, position: int) -> tuple[Moment, Moment]:
         """The earliest and the latest. They are equal if it runs at most once."""
         early, late = self._of(copy)
-        first, last = copy.function.graph.cycle(position) or (position, position)
-        is_repeated = copy.function.graph.cycle(position) is not None
-        return (
-            early if early[-1:] == _FIRST else (*early, first, *_FIRST * is_repeated),
-            late if late[-1:] == _LAST else (*late, last, *_LAST * is_repeated),
-        )
+        first: Moment = (position,)
+        last = first
+        if cycle := copy.function.graph.cycle(position):
+            first, last = (cycle[0], *_FIRST), (cycle[1], *_LAST)
+        return early if early[-1:] == _FIRST else early + first, late if late[-1:] == _LAST else late + last
 
     def _of(self, copy: Clone) -> tuple[Moment, Moment]:
         if copy not in self._times:

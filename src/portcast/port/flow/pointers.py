@@ -275,7 +275,7 @@ class Pointers:
         for one, start, _ in copy.targets(source) if element.pointer_offsets or is_untyped else ():
             one.readers.add(copy)
             for offset in (at for at in one.pointers if start <= at and (not size or at < start + size)):
-                held[start * (not size), offset - start] |= one.pointers[offset]
+                held[0 if size else start, offset - start] |= one.pointers[offset]
         for into, ((start, offset), some) in product(self._result(copy, call, 0), held.items()):
             if size or into.offset == start:
                 self._store(into.object, self._member(into, offset).offset, some)
@@ -294,7 +294,7 @@ class Pointers:
             is_set = library.links_nodes(call) or (
                 library.may_set_pointers(call) and library.may_write(call, position)
             )
-            for offset, target in product(node.pointee.pointer_offsets * is_set, given[position]):
+            for offset, target in product(node.pointee.pointer_offsets if is_set else (), given[position]):
                 if library.links_nodes(call):
                     self._store(target.object, target.offset + offset, everything)
                 elif target.object.kind != "outside":  # such as a `FILE`, which stands for all behind it

@@ -77,7 +77,7 @@ class Elements(NamedTuple):
 def elements_of(body: Body, tokens: Tokens) -> Elements | None:
     if not (found := locate(body, tokens)):
         return None
-    kind, tag = found.type, found.type.tag * found.type.is_library
+    kind, tag = found.type, found.type.tag if found.type.is_library else ""
     if kind.is_pointer or tag in ("vector", "span"):
         path = _followed(body, found).path
         named = body.scope.spell(path)

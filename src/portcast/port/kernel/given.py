@@ -175,7 +175,9 @@ class Giver:
         if not is_plain or (routine.is_fortran and kind.kind == "pointer"):
             raise RefusalError(f"{said}, which is not plain data", remedy)
         target = body.stretch.load_pointer(path) if is_indirect else path
-        named = body.scope.spell(target, "array" if kind.kind == "array" else "", kind.bytes * kind.is_number)
+        named = body.scope.spell(
+            target, "array" if kind.kind == "array" else "", kind.bytes if kind.is_number else 0
+        )
         is_same = named and (is_indirect or named.type.bytes == kind.bytes)
         if not named or not is_same or not named.text.isidentifier() or not target.is_steady:
             raise RefusalError(f"{said}, which the loop's own function cannot name", remedy)

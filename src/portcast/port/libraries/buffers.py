@@ -36,7 +36,7 @@ def write_buffers(editor: Editor, message: MessageCall, model: Model) -> None:
         if not buffer.named or name != buffer.named.text:
             editor.replace(buffer.tokens, name)
         names += [name] if name not in names else []
-    fit_lines(editor, span * bool(own))
+    fit_lines(editor, span if own else ())
     ending = ["end target data"] if own.is_fortran else []
     before, after = (
         [line for words in some for line in directives.lay_out(model, editor.source.form, own.indent, words)]

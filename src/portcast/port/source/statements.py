@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 Kind = Literal["simple", "declaration", "loop", "branch", "block"]
@@ -38,6 +38,14 @@ class Token(NamedTuple):
 Tokens = Sequence[Token]
 
 
+@cache
+def _bare(words: str) -> str:
+    """A directive without its commas, and without what it has in brackets."""
+    while (shorter := re.sub(r"\([^()]*\)", " ", words)) != words:
+        words = shorter
+    return words.replace(",", " ")
+
+
 class Directive(NamedTuple):
     first_line: int
     last_line: int
@@ -51,10 +59,7 @@ class Directive(NamedTuple):
     @property
     def names(self) -> list[str]:
         """Those of its construct and clauses, after any `end`."""
-        said = self.words
-        while (shorter := re.sub(r"\([^()]*\)", " ", said)) != said:
-            said = shorter
-        return said.replace(",", " ").split()[1 + self.is_end :]
+        return _bare(self.words).split()[1 + self.is_end :]
 
     @property
     def is_end(self) -> bool:

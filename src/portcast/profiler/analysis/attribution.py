@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from portcast.profiler.gcc.facts import Position
 from portcast.profiler.profile.languages import COMPILED_FILE
 
 NEARBY_LINES = 2  # optimisers and OpenMP file some instructions under a neighbouring line
+_SINCOS_LINES = 8
 
 
 @dataclass
@@ -30,7 +32,7 @@ class _Branch:
 
 class _Index:
     def __init__(self, program: Scope) -> None:
-        self.root = _Branch()
+        self.root, self._maths = _Branch(), cache(_own_maths)
         self.anywhere: dict[Line, Counter[Scope]] = defaultdict(Counter)
         self.functions: dict[Line, str] = {}
         for scope in program.walk():
@@ -76,6 +78,24 @@ class _Index:
             return self.anywhere[close], True
         return (_statements(path[-1]) if len(path) > 1 else Counter()), found
 
+    def of_maths_call(self, scopes: Counter[Scope], line: Line) -> Counter[Scope]:
+        """GCC joins `sin(x)` and `cos(x)` in a call without a line, which so gets that of earlier code."""
+        if any(map(self._maths, scopes)):
+            return scopes
+        file, number = line
+        for later in range(number, number + _SINCOS_LINES + 1):
+            its = self.anywhere.get((file, later), {})
+            if found := Counter({one: its[one] for one in its if self._maths(one) >= {"sin", "cos"}}):
+                return found
+        return scopes
+
+
+def _own_maths(scope: Scope) -> set[str]:
+    """What it may call of libm outside its inner loops. `floor` and the like are not told apart."""
+    blocks = [block for _, code in scope.code for block in code.blocks]
+    found = {name.rpartition("/")[2] for block in blocks for name in block.kinds if "_special/" in name}
+    return found | {"other" for block in blocks if block.operations.get("fp_other")}
+
 
 def _statements(branch: _Branch) -> Counter[Scope]:
     """At a line that is only an inlined call, what the call ran."""
@@ -106,6 +126,8 @@ def attribute(samples: Samples, program: Scope) -> tuple[dict[Spender, float], U
     for stack, seconds in samples.seconds.items():
         lines = [line for line in stack.lines if line[0] in index.files]
         scopes, known = index.find(lines) if lines else (Counter(), True)
+        if scopes and stack.library.startswith("libm.so") and not stack.in_routine:
+            scopes = index.of_maths_call(scopes, lines[-1])
         # A call shares its line with the code that prepares its arguments.
         scopes = (
             Counter({s: n for s, n in scopes.items() if isinstance(s, CallNode) == stack.in_routine})
