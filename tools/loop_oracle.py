@@ -1,6 +1,7 @@
 """Check portcast's verdicts on generated loops. Fails if one is wrongly cleared, or too few are found."""
 
 import argparse
+import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -10,6 +11,7 @@ from oracle.generator import generate
 from portcast.errors import InputError, exit_on_error, say
 
 BATCH = 125  # loops in one program
+os.environ["PORTCAST_CACHE_GB"] = "0"  # no program is built twice
 TURN = 250  # loops in a row that are in one language
 LEAST_FOUND = 0.9
 

@@ -62,7 +62,7 @@ def said(sections=WHOLE, complete=True, **roles):
         ["line", "time_share", "invocations", "iterations", "flops", "bytes_in", "bytes_out"], 0
     )
     clauses = profiles.Clauses(counter="i", complete=complete, **listed)
-    return format.Loop(
+    return profiles.Loop(
         file="",
         function="",
         verdict="parallel",
@@ -92,6 +92,10 @@ RIGHT = {
     "second counter": (
         [Assign(Place(out, k), a_i), Update(k, "+", 2)],
         {"induction": [("k", {"step": "2"})]},
+    ),
+    "counter with a step from the input": (
+        [Assign(out_i, s), Update(s, "+", Place(a, 1))],
+        {"induction": [("s", {})]},
     ),
     "previous counter": ([Assign(out_i, k), Assign(k, i)], {"induction": [("k", {})]}),
     "scratch": (

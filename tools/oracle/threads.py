@@ -5,6 +5,8 @@ import random
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
+from math import isclose
 from typing import Literal
 
 from oracle.execution import (
@@ -74,6 +76,13 @@ def _identity(variable: Variable, operator: str) -> Number:
     return converted(variable, _IDENTITIES[operator])
 
 
+def _has_one_step(values: list[Number | None]) -> bool:
+    """Whether every iteration sets the variable, and adds as much as the one before."""
+    known = [one for one in values if one is not None]
+    steps = [later - one for one, later in pairwise(known)]
+    return len(known) == len(values) and all(isclose(one, steps[0]) for one in steps)
+
+
 def _operator(variable: profiles.ClauseVariable) -> str:
     if variable.operator not in _OPERATORS:
         raise ClauseError(f"`{variable.name}` has the operator `{variable.operator}`, which combines nothing")
@@ -127,9 +136,11 @@ class Threaded:
             }
             for role in ROLES
         }
-        # A variable that follows the counter has the same values whatever the input data are.
+        # A variable that follows the counter has the same values whatever the input data are, unless all
+        # iterations add the same datum.
         rewritten = any(not variable.step for variable in self.clauses.induction)
         self.other_input = run_in_order(self.case, salt=5).calls if rewritten else []
+        self.own_input = run_in_order(self.case).calls if rewritten else []
 
     def results(self) -> list[Number]:
         return self.memory.run(self._loop)
@@ -191,8 +202,13 @@ class Threaded:
                     cell[0], self._before(cell) + trip * value_of(variable.step, self.memory)
                 )
             else:
-                address, earlier = self.memory.address(cell), self.other_input[call][:trip]
-                left = [one.written[address] for one in earlier if address in one.written]
+                address = self.memory.address(cell)
+                other, own = (
+                    [one.written.get(address) for one in calls[call]]
+                    for calls in (self.other_input, self.own_input)
+                )
+                values = own if _has_one_step(own) and _has_one_step(other) else other
+                left = [one for one in values[:trip] if one is not None]
                 copies[cell] = left[-1] if left else self._before(cell)
         return copies
 
