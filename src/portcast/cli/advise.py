@@ -70,7 +70,8 @@ def command(
         typer.Option(metavar="SIZE:SECONDS", help="The one-core time of a plain run at a large size."),
     ] = None,
     whole_run: Annotated[
-        bool, typer.Option("--whole-run", help="Production is this run as it is, with its set-up.")
+        bool,
+        typer.Option("--whole-run", help="Judge this run as it is, with its set-up, and not a long one."),
     ] = False,
     run_hours: Annotated[
         float | None, typer.Option(metavar="H", help="How long production takes on the rival. [default: 24]")
@@ -89,7 +90,8 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Also write a self-contained page.")
     ] = None,
     sarif: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write each loop's verdict for editors and CI.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write each loop's verdict as SARIF, for editors and CI."),
     ] = None,
     source: SourceOption = Path(),
     timeout: Timeout = None,

@@ -35,7 +35,7 @@ class MemoryName(StrEnum):
 
 Also = Annotated[
     list[str] | None,
-    typer.Option(metavar="'PROGRAM ARGS'", help="Check this run too, such as another input size."),
+    typer.Option(metavar="'PROGRAM ARGS'", help="Check this run too, such as another size; repeat for more."),
 ]
 RelativeTolerance = Annotated[
     float | None,
@@ -44,11 +44,11 @@ RelativeTolerance = Annotated[
     ),
 ]
 AbsoluteTolerance = Annotated[
-    float | None, typer.Option(metavar="X", help="So do differences up to this. [default: 0]")
+    float | None, typer.Option(metavar="X", help="Absolute differences up to this pass too. [default: 0]")
 ]
 Ignore = Annotated[
     list[str] | None,
-    typer.Option(metavar="REGEX", help="Leave out the lines and files of the output that match."),
+    typer.Option(metavar="REGEX", help="Leave out the output's lines and files that match; repeat for more."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of the report.")]
 

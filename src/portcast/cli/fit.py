@@ -39,7 +39,7 @@ def command(
         ),
     ] = None,
     ignore: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="A column that is no parameter. May be repeated.")
+        list[str] | None, Option(metavar="COLUMN", help="A column that is not read. May be repeated.")
     ] = None,
     keep: Annotated[
         list[str] | None,
@@ -51,7 +51,10 @@ def command(
     predict: Annotated[Path | None, Option(metavar="TABLE", help="Settings to predict.")] = None,
     maximize: Annotated[
         bool | None,
-        Option("--maximize/--minimize", help="Which is best. [default: the most only of a rate]"),
+        Option(
+            "--maximize/--minimize",
+            help="Whether the most or the least is best. [default: the least, unless it is a rate]",
+        ),
     ] = None,
     constraint: Annotated[
         list[str] | None,

@@ -17,7 +17,8 @@ def command(
         typer.Option(metavar="X", help="For a patch: a relative tolerance instead of the kit's."),
     ] = None,
     absolute_tolerance: Annotated[
-        float | None, typer.Option(metavar="X", help="Likewise, an absolute one.")
+        float | None,
+        typer.Option(metavar="X", help="For a patch: an absolute tolerance instead of the kit's."),
     ] = None,
     ignore: Ignore = None,
     configfile: ConfigOption = None,

@@ -13,7 +13,7 @@ PARTS = ("Snakefile", "config.yaml", "profiles", "workflow/profiles", "examples"
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if it is missing.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder. It is made if it is missing.")],
 ) -> None:
     """Lay out a folder in which `snakemake --cores 8` runs the workflow. No file is overwritten."""
     shipped = [

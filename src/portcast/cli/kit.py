@@ -38,7 +38,12 @@ def command(
     ] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="[default: kit.tar.gz, or patch-kit.tar.gz]"),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Where to write the kit. [default: kit.tar.gz, or patch-kit.tar.gz]",
+        ),
     ] = None,
     budget_seconds: Annotated[
         int | None,
@@ -46,7 +51,8 @@ def command(
             min=0,
             max=10**8,
             metavar="N",
-            help=f"For a run with its builds; 0 is none. [default: {SUITE_BUDGET_SECONDS}; 0 for a patch]",
+            help="Stop the kit's run, builds included, after this long; 0 is no limit. "
+            f"[default: {SUITE_BUDGET_SECONDS}; 0 for a patch]",
         ),
     ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Only the benchmarks of a quick run.")] = False,
@@ -60,17 +66,31 @@ def command(
         bool, typer.Option("--binaries", help="Build here with GCC, for a machine that cannot.")
     ] = False,
     no_run: Annotated[
-        bool, typer.Option("--no-run", help="Do not run it here, for its forecast and its rounding.")
+        bool,
+        typer.Option(
+            "--no-run",
+            help="Do not run the program here. The kit then has no forecast, and no allowance for rounding.",
+        ),
     ] = False,
     rounding_seconds: Annotated[
-        int, typer.Option(min=0, max=10**6, metavar="N", help="For the runs here with other rounding.")
+        int,
+        typer.Option(
+            min=0,
+            max=10**6,
+            metavar="N",
+            help="The time for the runs here that show what rounding can change.",
+        ),
     ] = ROUNDING_SECONDS,
-    repeats: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Timed runs of each.")] = REPEATS,
+    repeats: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="N", help="Timed runs of the original, and of the port.")
+    ] = REPEATS,
     model: Annotated[
-        ModelName | None, typer.Option(case_sensitive=False, help="[default: the patch's]")
+        ModelName | None,
+        typer.Option(case_sensitive=False, help="The patch's directives. [default: the patch's]"),
     ] = None,
     memory: Annotated[
-        MemoryName | None, typer.Option(case_sensitive=False, help="[default: the patch's]")
+        MemoryName | None,
+        typer.Option(case_sensitive=False, help="How the patch moves its data. [default: the patch's]"),
     ] = None,
     tolerance: RelativeTolerance = None,
     absolute_tolerance: AbsoluteTolerance = None,

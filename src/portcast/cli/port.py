@@ -80,10 +80,14 @@ def command(
     ] = None,
     only: Annotated[
         list[str] | None,
-        typer.Option(metavar="PLACE", help="Port only loops in this file or function, or at FILE:LINE."),
+        typer.Option(
+            metavar="PLACE",
+            help="Port only the loops in this file, folder or function, or at FILE:LINE; repeat for more.",
+        ),
     ] = None,
     skip: Annotated[
-        list[str] | None, typer.Option(metavar="PLACE", help="Leave the loops there on the host.")
+        list[str] | None,
+        typer.Option(metavar="PLACE", help="Leave the loops at such a place on the host; repeat for more."),
     ] = None,
     assume_parallel: Annotated[
         list[str] | None,

@@ -19,7 +19,11 @@ SourceOption = Annotated[
     Path, typer.Option(metavar="FOLDER", help="The program's folder. It is copied, never changed.")
 ]
 Timeout = Annotated[
-    float | None, typer.Option(metavar="SECONDS", help="Stop a native run that takes longer.")
+    float | None,
+    typer.Option(
+        metavar="SECONDS",
+        help="Stop a native run that takes longer. An instrumented one gets 100 times as long.",
+    ),
 ]
 Instrument = Annotated[
     list[Path] | None,
@@ -104,10 +108,10 @@ def command(
     stop_after: StopSeconds = None,
     steps: StopSteps = None,
     size: Annotated[
-        float | None, typer.Option(help="The problem size of this run, to extrapolate from.")
+        float | None, typer.Option(metavar="N", help="The problem size of this run, to extrapolate from.")
     ] = None,
     all_loops: Annotated[
-        bool, typer.Option("--all-loops", help="List every loop that ran, however brief.")
+        bool, typer.Option("--all-loops", help="List every loop that ran, and accept a run of under 10 ms.")
     ] = False,
     instrument: Instrument = None,
 ) -> None:

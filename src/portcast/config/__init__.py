@@ -17,19 +17,21 @@ from portcast.schema import Settings
 
 
 class Config(Settings):
-    quick: bool = False
-    strict: bool = False
-    seed: int = Field(default=0, ge=0, lt=2**31)
-    store: Path = Path("measurements")
-    downloads: Path = Path("downloads")
-    device_folders: list[Path] = []
-    programs: OwnPrograms = Field(default_factory=dict)
-    measure: MeasureSettings = MeasureSettings()
-    speedup: SpeedupSettings = SpeedupSettings()
+    quick: bool = False  #: Make a small run, with a subset of the benchmarks and smaller fits
+    strict: bool = False  #: Fail if published data cannot be fetched, instead of leaving its part out
+    seed: int = Field(default=0, ge=0, lt=2**31)  #: The seed of every generated input, sample and fit
+    store: Path = Path("measurements")  #: The folder of your timings, which is only ever added to
+    downloads: Path = Path("downloads")  #: The folder of published data
+    device_folders: list[Path] = []  #: Folders of your own device files
+    programs: OwnPrograms = Field(default_factory=dict)  #: Your own programs to advise on and port, by name
+    measure: MeasureSettings = MeasureSettings()  #: How and where the benchmark suite is timed
+    speedup: SpeedupSettings = SpeedupSettings()  #: The study of kernel times
+    #: The assumptions of the advice, in the workflow and in the commands
     advice: AdviceSettings = AdviceSettings()
-    clocks: ClocksSettings = ClocksSettings()
+    clocks: ClocksSettings = ClocksSettings()  #: The study of GPU clocks
+    #: The study of parameter spaces, and your own sweeps
     parameters: ParametersSettings = ParametersSettings()
-    platforms: PlatformsSettings = PlatformsSettings()
+    platforms: PlatformsSettings = PlatformsSettings()  #: The study of what drives time on two platforms
 
 
 def load_config(given: Mapping[str, Any]) -> Config:

@@ -15,40 +15,46 @@ SIZE_FIELD = "{size}"
 class HourlyPrices(Settings):
     """In any one currency."""
 
-    kwh: NonNegativeFloat | None = None
-    device_hour: NonNegativeFloat | None = None
-    baseline_hour: NonNegativeFloat | None = None
+    kwh: NonNegativeFloat | None = None  #: The price of a kilowatt-hour
+    device_hour: NonNegativeFloat | None = None  #: The price of an hour on the device
+    baseline_hour: NonNegativeFloat | None = None  #: The price of an hour on the rival
 
 
 class AdviceSettings(Settings):
-    devices: list[Name] = []  # every device that has a data sheet, if empty
-    baseline: Name | None = None  # "host" or a CPU node's device file; None fits the rival to each device
-    run_hours: PositiveFloat = 24  # that a production run takes on the rival
-    host_watts: PositiveFloat | None = None  # of the profiled machine, which has no data sheet
-    prices: HourlyPrices = HourlyPrices()
-    margin: PositiveFloat = 2  # a port has to be this many times as fast as the baseline
-    link_efficiency: float | None = Field(default=None, gt=0, le=1)  # of the peak; None uses the recordings
-    startup_seconds: float = Field(default=0.3, ge=0)
-    calibration: Path | None = None  # the shipped one, if None
-    examples: bool = True
-    target_speedup: PositiveFloat = 10  # of the study's table
+    devices: list[Name] = []  #: The devices to forecast. If empty, all that have a data sheet
+    #: The rival: `host` or a CPU node. By default each device gets the rival that fits it
+    baseline: Name | None = None
+    run_hours: PositiveFloat = 24  #: How long a production run takes on the rival, for its cost
+    host_watts: PositiveFloat | None = None  #: The power of the profiled machine, which has no data sheet
+    prices: HourlyPrices = HourlyPrices()  #: Prices for the cost of a run, in any one currency
+    margin: PositiveFloat = 2  #: How many times as fast as the rival a port must be
+    #: The share of the link's peak rate that copies reach. It replaces the project's recordings, but not your
+    #: own measurement of the device
+    link_efficiency: float | None = Field(default=None, gt=0, le=1)
+    startup_seconds: float = Field(default=0.3, ge=0)  #: The time that a process needs to start the device
+    #: A calibration to use instead of the shipped one, such as `results/calibration/speedup.json`
+    calibration: Path | None = None
+    examples: bool = True  #: Whether the workflow advises on the examples, and ports them
+    target_speedup: PositiveFloat = 10  #: The wanted speedup in the table `advice_bounds`
 
 
 class OwnProgram(Settings):
     """One of the user's own programs. With `sizes`, it is profiled at each, put in for {size} in `run`."""
 
-    folder: Path
-    build: str = Field(min_length=1)
+    folder: Path  #: The program's folder. It is copied, never changed
+    build: str = Field(min_length=1)  #: The shell command that builds it
+    #: The program and its arguments, as a list or as one line. No shell reads them
     run: list[Annotated[str, Field(coerce_numbers_to_str=True)]] = Field(min_length=1)
+    #: Problem sizes to profile, each put in for `{size}` in `run`
     sizes: list[int | float] = Field(default=[], max_length=20)
-    size: PositiveFloat | None = None  # the one to forecast
-    anchor: str | None = None  # SIZE:SECONDS of one plain run at a large size
-    timeout_seconds: PositiveFloat | None = None
-    exit_status: int = Field(default=0, ge=0, le=255)  # with which it normally ends
-    target_speedup: PositiveFloat | None = None
-    assume_parallel: list[str] = []
-    port: list[Literal["openmp", "openacc"]] = []  # the models to write and check a patch in
-    check: list[str] = []  # the runs to check it on, instead of those that were profiled
+    size: PositiveFloat | None = None  #: The size to forecast. It needs two or more `sizes`
+    anchor: str | None = None  #: `SIZE:SECONDS` of one plain run at a large size
+    timeout_seconds: PositiveFloat | None = None  #: Stop a native run that takes longer
+    exit_status: int = Field(default=0, ge=0, le=255)  #: The status with which the program normally ends
+    target_speedup: PositiveFloat | None = None  #: Say what it takes to reach this speedup over one core
+    assume_parallel: list[str] = []  #: Loops to treat as parallel, each as `FILE:LINE`
+    port: list[Literal["openmp", "openacc"]] = []  #: The models in which to write and check a patch
+    check: list[str] = []  #: The runs on which to check the patch. If empty, those that were profiled
 
     @field_validator("run", mode="before")
     @classmethod

@@ -23,10 +23,10 @@ SweepGoal = Literal["learn", "best"]
 class ValueRange(Settings):
     """Whole numbers if both ends and the step are, else real ones. `log` makes each octave as likely."""
 
-    min: int | float
-    max: int | float
-    step: Annotated[int | float, Field(gt=0)] | None = None
-    log: bool = False
+    min: int | float  #: The least value. Whole ends give whole numbers, so write `0.0` for real ones
+    max: int | float  #: The largest value
+    step: Annotated[int | float, Field(gt=0)] | None = None  #: The distance between values
+    log: bool = False  #: Make each doubling equally likely
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -72,16 +72,26 @@ Values = Annotated[
 class Sweep(Settings):
     """A program, and the settings to time it at."""
 
+    #: The command, which `sh` runs in the working folder. `{name}` is a parameter's value, always as one word
+    #: of plain text. `${NAME}` is left to the shell
     command: str
+    #: For each parameter, a list of its values or a range
     parameters: dict[str, Values] = Field(min_length=1, max_length=MOST_PARAMETERS)
+    #: Python expressions that a setting must meet, with arithmetic, comparisons, `and`, `or`, `not`, `in`,
+    #: `min`, `max` and `abs`. Words need quotes, as in `mode != 'fast'`
     constraints: list[Annotated[str, Field(max_length=400)]] = []
-    samples: int = Field(default=200, gt=0, le=MOST_SAMPLES)
-    repeats: int = Field(default=1, gt=0, le=100)
+    samples: int = Field(default=200, gt=0, le=MOST_SAMPLES)  #: How many distinct settings to run
+    repeats: int = Field(default=1, gt=0, le=100)  #: How often to run each setting
+    #: A regular expression with one group, such as `'time: (\S+)'`. Its last match in the output is the time.
+    #: Without it, the wall time is used
     seconds_pattern: str | None = None
+    #: A run that takes longer is ended with all its processes, and has failed
     timeout_seconds: float = Field(default=600, gt=0, le=1e6)
-    retry_failed: bool = False
-    jobs: int = Field(default=1, gt=0, le=100)
+    retry_failed: bool = False  #: Try the failed runs again
+    jobs: int = Field(default=1, gt=0, le=100)  #: How many cluster jobs share the runs
+    #: Raise it when the program or the machine changes, so that earlier runs no longer count
     revision: int = 1
+    #: Draw the settings uniformly, or choose them from the runs so far
     sampling: Literal["random", "learn", "best"] = "random"
 
     @field_validator("parameters", mode="before")
@@ -136,8 +146,9 @@ class Sweep(Settings):
 
 
 class ParametersSettings(Settings):
+    #: How many settings of each of the study's own two programs to time
     samples: int = Field(default=400, ge=20, le=MOST_SAMPLES)
-    sweeps: dict[str, Sweep] = {}
+    sweeps: dict[str, Sweep] = {}  #: Your own programs to time over their parameters, by name
 
     @field_validator("sweeps", mode="before")
     @classmethod

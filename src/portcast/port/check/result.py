@@ -16,11 +16,11 @@ WIDTH, MOST_LEFT_OUT = 100, 12
 class Step(BaseModel):
     """One way of building and running the patch."""
 
-    name: StepName
+    name: StepName  #: The step's name, and its `title` on the screen
     title: str
-    status: Status
-    text: str
-    separate_memory: bool = False  # whether kernels ran where they could not see the host's arrays
+    status: Status  #: How it ended
+    text: str  #: What it found
+    separate_memory: bool = False  #: Whether its kernels ran where they could not see the host's arrays
     suspects: tuple[tuple[str, int], ...] = Field(default=(), exclude=True)  # kernels, in the patched source
     overflows_stack: bool = Field(default=False, exclude=True)
 
@@ -28,42 +28,46 @@ class Step(BaseModel):
 class LeftOut(BaseModel):
     """A line or file of the output that was not compared in full. A line stands for all like it."""
 
-    what: str
+    what: str  #: A line or file, and `why` it was left out. A line stands for all like it
     why: str
 
 
 class DeviceCode(BaseModel):
     """What a compiler has made of one kernel for the device."""
 
-    name: str
-    registers: int | None  # of a thread; none without CUDA's ptxas and nvlink
+    name: str  #: The kernel's name
+    #: A thread's registers and `spilled_bytes`. They need CUDA's `ptxas` and `nvlink`. With GCC's OpenMP,
+    #: each kernel gets the registers of the largest
+    registers: int | None
     spilled_bytes: int | None
-    allocates: bool
-    is_generic: bool  # Clang does not run it in SPMD mode
+    allocates: bool  #: Whether the kernel or one of its callees asks for memory as it runs
+    #: Whether Clang cannot run it in SPMD mode, so that one thread of each team hands out the work
+    is_generic: bool
     lines: tuple[tuple[str, int], ...] = Field(default=(), exclude=True)  # of the patched source
 
 
 class PortTiming(BaseModel):
     """A port timed on a GPU. Speedups are of the whole process, so they include the device's start-up."""
 
-    device: str
+    device: str  #: The GPU, and the `compiler` that built for it
     compiler: str
-    original_seconds: list[float]
-    ported_seconds: list[float]
-    measured: float
-    forecast: float
+    original_seconds: list[float]  #: The time of each run of the original
+    ported_seconds: list[float]  #: The time of each run of the port
+    measured: float  #: The ratio of their medians. It is of the whole process, with the device's start-up
+    forecast: float  #: The forecast of that ratio, with the 90% interval from `low` to `high`
     low: float
     high: float
 
 
 class Check(BaseModel):
-    commands: list[str]
-    tolerance: Tolerance
+    commands: list[str]  #: The runs that were compared
+    tolerance: Tolerance  #: The `relative` and the `absolute` difference up to which real numbers agree
+    #: The ways in which the patch was built and run. Find one by its name, not by its position
     steps: list[Step]
-    memory: MemoryMode = "explicit"
-    left_out: list[LeftOut] = []
-    kernels: list[DeviceCode] = []
-    timing: PortTiming | None = None
+    memory: MemoryMode = "explicit"  #: Whether the patch copies its data, or leaves that to unified memory
+    left_out: list[LeftOut] = []  #: The output that was not compared in full
+    kernels: list[DeviceCode] = []  #: What the compiler made of each kernel for an NVIDIA card
+    timing: PortTiming | None = None  #: The times on the GPU, if it is in this machine
 
     @property
     def failed_step(self) -> Step | None:
@@ -91,6 +95,7 @@ class Check(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def copies_checked(self) -> bool:
+        """Whether a step passed whose kernels ran in separate memory."""
         return any(step.separate_memory and step.status == "passed" for step in self.steps)
 
     def text(self) -> str:
