@@ -1,4 +1,4 @@
-# Every key is optional, and shows its default. docs/configuration.md lists the rest.
+# Every key is optional, and shows its default. docs/reference/settings.md lists the rest.
 quick: false # a small run, to try things out
 strict: false # fail if published data cannot be fetched, instead of leaving its part out
 seed: 0

@@ -1,4 +1,4 @@
-"""Port every example, and pack the patches with their binaries as one kit. See docs/remote.md."""
+"""Port every example, and pack the patches with binaries as one kit. See docs/contributing/tests.md."""
 
 import argparse
 from pathlib import Path

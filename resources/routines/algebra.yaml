@@ -1,4 +1,4 @@
-# BLAS and LAPACK routines, one entry each. docs/libraries.md explains the fields.
+# BLAS and LAPACK routines, one entry each. docs/contributing/routines.md explains the fields.
 # `arguments` are Fortran's; those of CBLAS and LAPACKE follow from them.
 
 axpy:

@@ -1,4 +1,4 @@
-# What the GPU libraries cannot do, by their manuals, and what a port does instead. docs/libraries.md explains the
+# What the GPU libraries cannot do, by their manuals, and what a port does instead. docs/contributing/routines.md explains the
 # fields. Every entry that applies is taken, from the top.
 #
 # The other routines of algebra.yaml have no limit on their shapes. That holds for cuSOLVER's syevjBatched and

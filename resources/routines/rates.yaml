@@ -1,4 +1,4 @@
-# How fast GPU libraries run each model of routine, where the device has no recording. docs/libraries.md has the
+# How fast GPU libraries run each model of routine, where the device has no recording. docs/contributing/forecast.md has the
 # formula. Each figure is a judgement from the published timings named beside it, and none is fitted.
 #
 #   arithmetic, memory   shares of the data sheet's peaks

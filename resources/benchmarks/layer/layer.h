@@ -1,4 +1,4 @@
-// What a benchmark is written against: see docs/benchmarks.md. The build is serial unless BENCH_OPENMP,
+// The benchmarks' layer: see docs/contributing/benchmarks.md. The build is serial unless BENCH_OPENMP,
 // BENCH_CUDA or BENCH_HIP is defined. No C++ library header is included, because the suite is compiled many
 // times over.
 #pragma once

@@ -1,4 +1,4 @@
-"""The advice, as `--json` prints it. `docs/advice.md` describes each field."""
+"""The advice, as `--json` prints it. The `#:` comments make `docs/reference/advice-json.md`."""
 
 from typing import Any, Literal
 

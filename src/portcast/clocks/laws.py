@@ -1,4 +1,4 @@
-"""How a kernel's time and power follow the clocks, from one profile. docs/clocks.md explains the terms.
+"""How a kernel's time and power follow the clocks, from one profile. See docs/contributing/studies.md.
 
 A *case* is a kernel profiled at one clock setting, asked about at another. Its columns:
 

@@ -1,4 +1,4 @@
-"""The format of a device file. `docs/hardware.md` describes it for users."""
+"""The format of a device file. `docs/reference/devices.md` describes it for users."""
 
 import re
 from typing import Annotated, Literal, Self

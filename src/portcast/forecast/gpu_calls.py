@@ -14,7 +14,7 @@ _UNLESS_GIVEN: dict[str, float | str] = {"rank": 1, "kind": "", "arrays": "", "i
 
 
 class Limit(Settings):
-    """`docs/libraries.md` describes the fields."""
+    """`docs/contributing/routines.md` describes the fields."""
 
     makers: list[Maker] = ["NVIDIA", "AMD", "Intel"]
     routines: list[str]

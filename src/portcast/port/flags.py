@@ -1,4 +1,4 @@
-"""The flags with which each compiler builds a patch for a device. docs/check.md gives their sources."""
+"""The flags with which each compiler builds a patch for a device. See docs/reference/compilers.md."""
 
 import re
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""What `portcast port` reports, as `--json` prints it. `docs/port.md` describes each field."""
+"""What `portcast port --json` prints. The `#:` comments make `docs/reference/port-json.md`."""
 
 from pydantic import BaseModel
 

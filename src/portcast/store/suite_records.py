@@ -1,4 +1,4 @@
-"""The suite's two kinds of record, as `run.sh` writes them. `docs/hardware.md` describes them for users."""
+"""The suite's two kinds of record, as `run.sh` writes them. `docs/reference/devices.md` describes them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

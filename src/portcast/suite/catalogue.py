@@ -1,4 +1,4 @@
-"""The benchmarks of a folder, read from the YAML comment at the top of each file (`docs/benchmarks.md`)."""
+"""The benchmarks of a folder, read from each file's YAML comment (`docs/contributing/benchmarks.md`)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The inverse question: what a wanted speedup takes. `docs/advice.md` derives the bounds."""
+"""What a wanted speedup takes. `docs/contributing/forecast.md` derives the bounds."""
 
 from portcast.advice.findings.loops import kernel_bottleneck
 from portcast.advice.planning.costs import Costs

@@ -8,7 +8,7 @@ from portcast.advice.result import Seconds
 from portcast.advice.transfers.link import Link
 
 Z_90 = 1.645
-# Doubts, as factors at the ends of a 90% interval. They are judgements; docs/advice.md gives the reasons.
+# Doubts, as factors at the ends of a 90% interval. They are judgements; see docs/contributing/forecast.md.
 BASELINE = 1.15  # of the one-core time, which is one run
 HOST_CODE = 1.3  # of the host's remainder, whose data no longer waits in its cache
 

@@ -16,7 +16,7 @@ from portcast.profiler.profile.scaled_time import own_amounts, own_seconds
 from portcast.profiler.profile.scaling import Scaled, scale
 
 LISTED_SHARE = 0.02
-# Doubts, as logarithms at the ends of a 90% interval. They are judgements; docs/advice.md gives the reasons.
+# Doubts, as logarithms at the ends of a 90% interval. They are judgements; see docs/contributing/forecast.md.
 ROUGHNESS = 0.1  # of a count that no curve gives exactly, at each profiled size
 GUESSED_POWER = 1.0  # of the power of a loop that only the largest profile has
 CACHE_DOUBT, MOST_CACHE_DOUBT = 0.1, math.log(2)  # of the time for an operation, as the work grows e-fold

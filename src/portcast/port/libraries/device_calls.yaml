@@ -1,4 +1,4 @@
-# How the routines of resources/routines/algebra.yaml are called on a GPU. docs/libraries.md explains the fields.
+# How the routines of resources/routines/algebra.yaml are called on a GPU. See docs/contributing/routines.md.
 # The names are CUDA's. Those of AMD's hipBLAS and hipSOLVER follow from them.
 
 axpy: {steps: ["cublas{P}axpy(blas(), {n}, {alpha}, {x}, {incx}, {y}, {incy})"]}

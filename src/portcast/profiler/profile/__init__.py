@@ -1,4 +1,4 @@
-"""The profile format. It is compiler-neutral; `docs/formats.md` describes it for users.
+"""The profile format. It is compiler-neutral. The `#:` comments make `docs/reference/profile-json.md`.
 
 The modules of this package hold a profile's tree of nests, and its scaling to other problem sizes.
 """

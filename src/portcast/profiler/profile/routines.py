@@ -21,7 +21,7 @@ Values = Mapping[str, float | str]
 
 
 class RoutineEntry(Settings):
-    """A routine in all its precisions. `docs/libraries.md` describes the fields."""
+    """A routine in all its precisions. `docs/contributing/routines.md` describes the fields."""
 
     library: Literal["BLAS", "LAPACK", "FFTW"]
     precisions: str = "sdcz"

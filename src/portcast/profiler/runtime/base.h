@@ -1,5 +1,5 @@
 // What every file of the runtime needs: its own memory, a lock, and a guard against signal handlers.
-// docs/tracer.md lists the files in order, and each includes only those before it.
+// docs/contributing/tracer.md explains how the runtime traces a run.
 #pragma once
 #define _GNU_SOURCE
 #include <stdbool.h>
