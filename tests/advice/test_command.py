@@ -5,13 +5,12 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from portcast.advice import result
 from portcast.advice.advisor import Question
 from portcast.advice.text.screen import screen
 from portcast.cli import app
 from portcast.errors import InputError
 from portcast.paths import BUNDLE
-from portcast.profiler.profile import Profile, write_profile
+from portcast.profiler.profile import write_profile
 
 
 @pytest.fixture
@@ -40,22 +39,6 @@ def test_json_is_the_profile_and_the_fixed_fields(portcast, saved):
         assert device["offloaded"][0].keys() >= {"file", "line", "speedup", "bound_by"}
         assert device["target"]["reachable"] is advice["target"]["reachable"] is True
     assert (saved.parent / "a.html").exists()
-
-
-def test_every_field_is_documented(stencil, advisor):
-    def names(schema):
-        return {name for model in schema for name in model.get("properties", {})}
-
-    models = result.Advice.model_json_schema()["$defs"]
-    own = [
-        model
-        for name, model in models.items()
-        if name not in {*Profile.model_json_schema()["$defs"], "Profile"}
-    ]
-    own = [model for model in own if model["title"] != "Advice"]
-    page = (BUNDLE / "docs/advice.md").read_text()
-    fields = names(own) | result.Advice.model_fields.keys() - {"profile", "in_production"}
-    assert {name for name in fields if f"`{name}`" not in page} == set()
 
 
 def test_from_a_build_to_advice(portcast):

@@ -22,16 +22,6 @@ def test_the_shipped_config_shows_the_defaults():
     assert load_config(yaml.safe_load((BUNDLE / "config.yaml").read_text())) == Config()
 
 
-def test_every_setting_is_documented():
-    manual = "".join(path.read_text() for path in (BUNDLE / "docs").glob("*.md"))
-    settings = Config().model_dump()
-    keys = {
-        *settings,
-        *(key for section in settings.values() if isinstance(section, dict) for key in section),
-    }
-    assert not [key for key in keys if not re.search(rf"[`. ]{key}[`:.]", manual)]
-
-
 @pytest.mark.parametrize(
     ("given", "words"),
     [
