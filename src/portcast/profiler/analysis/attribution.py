@@ -84,7 +84,7 @@ class _Index:
             return scopes
         file, number = line
         for later in range(number, number + _SINCOS_LINES + 1):
-            its = self.anywhere.get((file, later), {})
+            its = self.anywhere.get((file, later), Counter())
             if found := Counter({one: its[one] for one in its if self._maths(one) >= {"sin", "cos"}}):
                 return found
         return scopes
