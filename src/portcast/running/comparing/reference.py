@@ -65,7 +65,8 @@ def compare(first: Run, run: Run, witnesses: Witnesses, rules: Rules) -> Compari
         elif name in first.too_large:
             found.doubts.append(f"{name} is too large to compare")
         elif name not in first.output and name.startswith("the file /"):  # such as a runtime's temporary one
-            found.left_out[re.sub(r"_\w{6}$", "_XXXXXX", name)] = "only the patched program wrote it"
+            if not re.fullmatch(r"the file /tmp/tmpfile_\w{6}", name):  # LLVM loads its kernels from there
+                found.left_out[name] = "only the patched program wrote it"
         elif name not in run.output or name not in first.output:
             how = "not written" if name in first.output else "written, and the original does not write it"
             found.difference = f"{name} was {how}."
