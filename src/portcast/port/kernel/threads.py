@@ -26,6 +26,7 @@ _IN_REGIONS = {
     "flush",
 }
 _CHANGE_RESULTS = {"lastprivate", "copyin", "copyprivate", "linear"}
+_ASKS_ITS_NUMBER = re.compile(r"omp_get_thread_num\(\)(?!(==|\.eq\.)0\))")  # one thread is the first
 
 
 def constructs_around(listing: Listing, statement: Statement) -> list[Directive]:
@@ -127,9 +128,44 @@ def unthreading(listing: Listing, statement: Statement, is_itself_inside: bool) 
         tokens = tokens or [
             one for one in its.root.tokens if source.starts[first - 1] <= one.start < source.starts[last]
         ]
+        _refuse_numbers_in_callees(its, tokens)
         removed += _taken_out(its, [*region, *loops], _without_harmless_numbers(its, tokens))
         places.append(f"{source.name}:{first}")
     return removed, places
+
+
+def _statements_in(listing: Listing, region: Tokens) -> tuple[list[Statement], list[Statement]]:
+    """All of them, and the loops that threads share."""
+    inside = [one for one in listing.root.walk() if region and region[0].start <= one.start < region[-1].end]
+    return inside, [one for one in inside if any(it.is_on_a_loop and not it.is_end for it in one.directives)]
+
+
+def _asking_numbers(code: Code) -> set[Function]:
+    """The functions that ask for their thread's number, themselves or through others."""
+    found, waiting = set[Function](), list[Function]()
+    for function in list(code.pointers.copies):
+        if any(one.symbol.rstrip("_") == "omp_get_thread_num" for one in function.calls):
+            listing = code.listing_if_any(function)
+            if not listing or _ASKS_ITS_NUMBER.search(words(listing.root.tokens)):
+                waiting.append(function)
+    while waiting:
+        if (function := waiting.pop()) not in found:
+            found.add(function)
+            waiting += [caller for caller, _ in code.pointers.callers(function)]
+    return found
+
+
+def _refuse_numbers_in_callees(listing: Listing, region: Tokens) -> None:
+    """Outside a shared loop, they may deal out work in a way that a later region counts on."""
+    (inside, shared), code = _statements_in(listing, region), listing.code
+    in_loops = {one for loop in shared for one in loop.walk()}
+    for statement in (one for one in inside if one not in in_loops):
+        for call in (one for one in listing.own.get(statement, ()) if one.kind == "call"):
+            if code.shared(_asking_numbers).intersection(code.pointers.callees(listing.function, call)):
+                raise RefusalError(
+                    f"it runs inside a parallel region whose call at {listing.where(statement)} "
+                    "asks for thread numbers"
+                )
 
 
 def _without_harmless_numbers(listing: Listing, region: Tokens) -> Tokens:
@@ -137,8 +173,7 @@ def _without_harmless_numbers(listing: Listing, region: Tokens) -> Tokens:
 
     Anywhere else it may deal out the work, or clear a buffer that is read after the region.
     """
-    inside = [one for one in listing.root.walk() if region and region[0].start <= one.start < region[-1].end]
-    shared = [one for one in inside if any(it.is_on_a_loop and not it.is_end for it in one.directives)]
+    inside, shared = _statements_in(listing, region)
     bodies = {token for loop in shared for one in loop.children for token in one.tokens}
     harmless = set[Token]()
     for one in (one for one in inside if not one.children):
@@ -161,9 +196,7 @@ def _taken_out(listing: Listing, directives: list[Directive], tokens: Tokens) ->
     dormant = "".join(
         "".join(source.lines[one - 1].lower().split()) for one in lines if one in source.skipped
     )
-    if re.search(
-        r"omp_get_thread_num\(\)(?!(==|\.eq\.)0\))", words(tokens) + dormant
-    ):  # one thread is the first
+    if _ASKS_ITS_NUMBER.search(words(tokens) + dormant):
         raise RefusalError("it runs inside a parallel region that asks for thread numbers")
     return [(listing.source, one) for one in directives if "atomic" not in one.names[:1]]
 

@@ -19,6 +19,10 @@ static void fill(const double *row, int count) {
     }
 }
 
+static int my_number(void) { return omp_get_thread_num(); }
+
+static void clear_my_counts(void) { counts[my_number()][2] = 0; }
+
 int main(int argc, char **argv) {
     int count = 60 + atoi(argv[argc - 1]);
     double *grid = malloc(count * count * sizeof *grid), line[2000], sum = 0;
@@ -60,6 +64,13 @@ int main(int argc, char **argv) {
 #pragma omp for
         for (int at = 0; at < count * count; at++) // stays: thread numbers
             grid[at] += 1;
+    }
+#pragma omp parallel num_threads(4)
+    {
+        clear_my_counts();
+#pragma omp for
+        for (int at = 0; at < count * count; at++) // stays: asks for thread numbers
+            grid[at] += 2;
     }
     for (int at = 0; at < count * count; at++)
         sum += grid[at] * at + (at < 64 * 8) * counts[at / 8 % 64][at % 8] * (at % 8);
