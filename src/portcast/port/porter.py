@@ -34,6 +34,7 @@ from portcast.profiler.profile import Profile
 from portcast.profiler.profile.ranks import on_one_gpu
 
 NEVER_SECONDS = 1e9
+_MANY_FILES = 15  # that ran
 _DEAR_COPIES = 0.1  # beyond the advice's, as a share of its run
 _NOTABLY_MORE, _NOTABLY_FASTER = 0.05, 1.5  # of the advised time, and of the forecast, with unified memory
 
@@ -59,6 +60,8 @@ class Porter:
                 "--model concurrent writes Fortran's `do concurrent`, and this program is in C or C++. "
                 "Use --model openmp or --model openacc."
             )
+        if len({one.file for one in largest.lines}) > _MANY_FILES:
+            say("Following the program's data, which can take minutes.")
         profiles = [
             self._surveyed.profile if one is largest else relocated(one, self._surveyed.sources)
             for one in profiles
