@@ -1,4 +1,4 @@
-"""Profile one benchmark. Arguments: its source, the compiler, the harness, and `speedup.check_accesses`."""
+"""Profile benchmarks. Arguments: the compiler, the harness, `speedup.check_accesses`, and their sources."""
 
 import sys
 from pathlib import Path
@@ -8,5 +8,6 @@ from portcast.studies.speedup.profiling import profile_benchmark
 from portcast.suite.catalogue import read_benchmark
 
 with exit_on_error():
-    source, compiler, harness, check_accesses = sys.argv[1:]
-    profile_benchmark(read_benchmark(Path(source)), compiler, Path(harness), float(check_accesses))
+    compiler, harness, check_accesses, *sources = sys.argv[1:]
+    for source in sources:
+        profile_benchmark(read_benchmark(Path(source)), compiler, Path(harness), float(check_accesses))

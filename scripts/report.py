@@ -1,41 +1,22 @@
-"""Writes results/report.html and the scoreboard's table."""
+"""Write the report. Arguments: the settings as JSON, and the contents file of each section."""
 
 import json
 import sys
 from pathlib import Path
 
-import pandas as pd
-
 from portcast.errors import exit_on_error
-from portcast.files import write_file
-from portcast.measure.timings import read_timings
-from portcast.paths import RESULTS
-from portcast.report.pages import image_url, render_page
-from portcast.report.tables import text_rows, write_table
-from portcast.studies.common.overview import PAPERS, Overview, software
+from portcast.measure.timings import timings_table
+from portcast.store.suite_records import benchmarks_of, read_suite
+from portcast.studies.common.overview import Overview
+from portcast.studies.common.report_page import write_report
 
 with exit_on_error():
     given = json.loads(sys.argv[1])
-    overview = Overview(sys.argv[2:], dict.fromkeys(given["missing"], ""))
-    header, *rows = overview.scoreboard()
-    write_table(pd.DataFrame(rows, columns=header), RESULTS / "tables/scoreboard")
-    folders = (map(Path, given[key]) for key in ("device_folders", "benchmark_folders"))
-    timings = read_timings(Path(given["store"]), *folders)
-    machines = timings.groupby(["machine", "cpu", "device"], dropna=False).size().reset_index(name="timings")
-    figures = [
-        item.name
-        for sections in overview.studies.values()
-        for section in sections
-        for item in section.items
-        if item.kind == "figure"
-    ]
-    page = render_page(
-        "report.html",
-        overview=overview,
-        papers=PAPERS,
-        quick=given["quick"],
-        images={name: image_url((RESULTS / f"figures/{name}.png").read_bytes()) for name in figures},
-        software=software(),
-        machines=text_rows(machines),
+    suite = read_suite(Path(given["store"]), map(Path, given["device_folders"]))
+    benchmarks = benchmarks_of(suite.timings, map(Path, given["benchmark_folders"]))
+    write_report(
+        Overview(sys.argv[2:], dict.fromkeys(given["missing"], "")),
+        timings_table(suite.timings, benchmarks),
+        {name: device.title for name, device in suite.devices.items()},
+        given["quick"],
     )
-    write_file(RESULTS / "report.html", page)

@@ -2,9 +2,14 @@
 
 import ast
 import hashlib
+import json
+import os
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 PACKAGE = Path(__file__).resolve().parent
 # The files other than Python that a module compiles, runs or fills in.
@@ -24,23 +29,69 @@ COMPANIONS = {
 }
 
 
-def files_behind(start: Path) -> list[Path]:
-    """A Python file, and all of this package that it imports, at any depth and inside functions too."""
-    found, waiting = set(), [start]
-    while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += _imports(path)
-    for module, patterns in COMPANIONS.items():
-        if PACKAGE / module in found:
-            found |= {path for pattern in patterns for path in PACKAGE.glob(pattern) if path.is_file()}
-    return sorted(found)
+class _Reading(NamedTuple):
+    """What parsing a Python file gave. It holds for as long as `key` does."""
+
+    key: str
+    digest: str
+    imported: list[str]
 
 
-@cache
-def code_digest(start: Path) -> str:
-    """It changes with anything that could change what `start` writes, but not with Python's comments."""
-    return hashlib.sha256(b"".join(sorted(map(_file_digest, files_behind(start))))).hexdigest()[:16]
+class CodeDigests:
+    """Parsing the package takes seconds, so the file `memo` keeps the results for the next run."""
+
+    def __init__(self, memo: Path | None = None) -> None:
+        self._memo, self._is_saved = memo, True
+        self._reader = hashlib.sha256(sys.version.encode() + Path(__file__).read_bytes()).digest()
+        self._readings: dict[str, _Reading] = {}
+        with suppress(OSError, ValueError, TypeError):
+            entries = json.loads(memo.read_bytes()) if memo else []
+            self._readings = {path: _Reading(*fields) for path, fields in entries}
+        self._read = cache(self._read_now)
+        self.of = cache(self._digest_now)
+
+    def files_behind(self, start: Path) -> list[Path]:
+        """A Python file, and all of this package that it imports, at any depth and inside functions too."""
+        found, waiting = set(), [start]
+        while waiting:
+            if (path := waiting.pop()) not in found:
+                found.add(path)
+                waiting += filter(None, map(_module_file, self._read(path).imported))
+        for module, patterns in COMPANIONS.items():
+            if PACKAGE / module in found:
+                found |= {path for pattern in patterns for path in PACKAGE.glob(pattern) if path.is_file()}
+        return sorted(found)
+
+    def _digest_now(self, start: Path) -> str:
+        """It changes with anything that could change what `start` writes, but not with Python's comments."""
+        digests = sorted(self._read(path).digest for path in self.files_behind(start))
+        self._save()
+        return hashlib.sha256("".join(digests).encode()).hexdigest()[:16]
+
+    def _read_now(self, path: Path) -> _Reading:
+        content = path.read_bytes()
+        if path.suffix != ".py":
+            return _Reading("", hashlib.sha256(content).hexdigest(), [])
+        key = hashlib.sha256(self._reader + content).hexdigest()
+        if (known := self._readings.get(str(path))) and known.key == key:
+            return known
+        module = ast.parse(content)
+        digest = hashlib.sha256(" ".join(meaning(module, arithmetic_only=False)).encode()).hexdigest()
+        own = [name for name in _imported_names(module) if name.startswith(PACKAGE.name)]
+        self._readings[str(path)], self._is_saved = _Reading(key, digest, own), False
+        return self._readings[str(path)]
+
+    def _save(self) -> None:
+        """In one step, since the jobs of a cluster read it too. A read-only folder costs only time."""
+        if self._memo and not self._is_saved:
+            partial = self._memo.with_suffix(f".{os.urandom(6).hex()}")
+            with suppress(OSError):
+                partial.write_text(json.dumps(list(self._readings.items())))
+                partial.replace(self._memo)
+            self._is_saved = True
+
+
+files_behind = CodeDigests().files_behind
 
 
 def meaning(module: ast.AST, *, arithmetic_only: bool) -> list[str]:
@@ -57,23 +108,6 @@ def meaning(module: ast.AST, *, arithmetic_only: bool) -> list[str]:
         types = (getattr(node, "annotation", None), getattr(node, "returns", None)) if arithmetic_only else ()
         waiting += [child for child in ast.iter_child_nodes(node) if child not in types]
     return words
-
-
-@cache
-def _parsed(path: Path) -> ast.Module:
-    return ast.parse(path.read_bytes())
-
-
-@cache
-def _file_digest(path: Path) -> bytes:
-    if path.suffix != ".py":
-        return hashlib.sha256(path.read_bytes()).digest()
-    return hashlib.sha256(" ".join(meaning(_parsed(path), arithmetic_only=False)).encode()).digest()
-
-
-@cache
-def _imports(path: Path) -> list[Path]:
-    return [file for name in _imported_names(_parsed(path)) if (file := _module_file(name))]
 
 
 def _imported_names(node: ast.AST) -> Iterator[str]:

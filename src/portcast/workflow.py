@@ -17,6 +17,9 @@ from portcast.datasets.registry import dataset_files, datasets
 from portcast.errors import PortcastError, say
 
 PYTHON = shlex.quote(sys.executable)
+# Without the padding, glibc returns and fetches again the memory of every temporary array in the fits.
+STUDY = f"MALLOC_TOP_PAD_=67108864 {PYTHON} -P -m portcast.studies.common.start"
+_DEFAULT_JOBS_AND_SECONDS = 100, 1
 
 
 class PublishedData:
@@ -50,6 +53,17 @@ def lock_folder() -> None:
         raise PortcastError("another run is using this folder. Wait for it, or stop it.") from None
     except OSError as error:  # some cluster file systems have no locks
         say(f"Cannot lock this folder ({error.strerror}), so start no second run in it.")
+
+
+def drop_default_rate_limit(workflow: Any) -> None:
+    """The workflow has too few jobs to reach Snakemake's default limit on how fast they start.
+
+    With any limit, each job that ends leaves one more timer, which plans the waiting jobs again every second.
+    That takes minutes of CPU time in all, and takes them while the timing jobs run.
+    """
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == _DEFAULT_JOBS_AND_SECONDS:
+        workflow.scheduler.job_rate_limiter = None  # no option turns it off
 
 
 def as_json(**values: Any) -> str:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from portcast import code_digest
-from portcast.code_digest import COMPANIONS, PACKAGE, files_behind, meaning
+from portcast.code_digest import COMPANIONS, PACKAGE, CodeDigests, files_behind, meaning
 from portcast.paths import BUNDLE
 
 
@@ -49,8 +49,18 @@ def test_the_digest_follows_an_import_inside_a_function(tmp_path, old, new, same
     for text in (source, source.replace(old, new)):
         (package / "limits.py").write_text(text)
         copy = runpy.run_path(shutil.copy(code_digest.__file__, package))
-        digests.append(copy["code_digest"](tmp_path / "script.py"))
+        digests.append(copy["CodeDigests"](tmp_path / "memo").of(tmp_path / "script.py"))
     assert (digests[0] == digests[1]) == same
+
+
+def test_a_memo_spares_the_parsing_and_a_broken_one_is_replaced(tmp_path, monkeypatch):
+    script, memo = tmp_path / "script.py", tmp_path / "memo"
+    script.write_text("from portcast.files import write_file\n")
+    memo.write_text('[["half')
+    digest = CodeDigests(memo).of(script)
+    assert CodeDigests(tmp_path / "no/such/folder").of(script) == digest
+    monkeypatch.setattr(code_digest, "ast", None)
+    assert CodeDigests(memo).of(script) == digest
 
 
 def test_the_arithmetic_changes_with_a_coefficient_but_not_with_a_type_or_a_message():

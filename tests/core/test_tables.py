@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from portcast.report.style import figure_bytes, label, new_figure
-from portcast.report.tables import cell_text, write_table
+from portcast.report.tables import cell_text, plain_csv, write_table
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,14 @@ def test_names_from_users_stay_text_in_every_format(tmp_path):
     assert rows[:2] == [["'@name", "value"], ["'=SUM(A1)", "-1.5"]]
     assert r"| a\|b \<i\>\*c\*\</i\> | 2.00 |" in (tmp_path / "t.md").read_text()
     assert r"\textbackslash{}input\{x\} 50\% a\_b &  \\" in (tmp_path / "t.tex").read_text()
+
+
+def test_a_csv_file_has_the_digits_that_pandas_gives_it():
+    table = pd.DataFrame(
+        {"a": [1 / 3, np.nan, 1e20, -np.inf], "b": [1234567, 2, 3, 4], "c": ["x", None, "", "y"]}
+    )
+    for rows in (table, table[:0]):
+        assert plain_csv(rows) == rows.to_csv(index=False, float_format="%.6g")
 
 
 @pytest.mark.parametrize("suffix", ["png", "pdf"])

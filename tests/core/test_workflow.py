@@ -1,7 +1,8 @@
-"""Settings, `portcast init` and the report."""
+"""Settings, `portcast init` and the planning of jobs."""
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,10 +13,9 @@ import yaml
 
 from portcast.config import Config, load_config
 from portcast.errors import InputError
+from portcast.measure.plan import PROFILE_BATCHES, profile_batches
 from portcast.paths import BUNDLE
-from portcast.report.contents import Contents, Item, Score
-from portcast.report.pages import render_page
-from portcast.studies.common.overview import PAPERS, Overview
+from portcast.suite.catalogue import BENCHMARKS, load_benchmarks
 
 
 def test_the_shipped_config_shows_the_defaults():
@@ -68,26 +68,31 @@ def test_init_lays_out_the_workflow_and_overwrites_nothing(tmp_path, portcast):
     assert portcast("init", tmp_path / "config.yaml").returncode == 2
 
 
-def test_the_report_keeps_names_as_text_and_says_what_is_missing(tmp_path):
-    name = "<script>alert(1)</script>"
-    contents = Contents(
-        study="advice",
-        title=name,
-        items=[Item(kind="table", name="t", caption=name, cells=[["program"], [name]], numeric=[False])],
-        scores=[Score(measure=name, paper="1", ours="2", baseline="3", data="own")],
-        datasets=["knc"],
+def test_a_benchmark_is_profiled_in_one_batch_whichever_others_are_chosen(tmp_path):
+    shutil.copy(BENCHMARKS / "dot.cpp", tmp_path / "mine.cpp")
+    every = load_benchmarks(tmp_path)
+    batches = {name: [one.name for one in batch] for name, batch in profile_batches(every.values()).items()}
+    assert sorted(name for batch in batches.values() for name in batch) == sorted(every)
+    assert len(batches) == PROFILE_BATCHES + 1
+    assert ["mine"] in batches.values()
+    (alone,) = profile_batches([every["dot"]])
+    assert "dot" in batches[alone]
+
+
+@pytest.mark.parametrize(("given", "is_kept"), [([], False), (["--max-jobs-per-timespan", "5/1m"], True)])
+def test_only_a_limit_on_starts_that_the_user_set_is_kept(tmp_path, given, is_kept):
+    (tmp_path / "Snakefile").write_text(
+        "from portcast.workflow import drop_default_rate_limit\n"
+        "onstart:\n"
+        "    assert workflow.scheduler.job_rate_limiter\n"
+        "    drop_default_rate_limit(workflow)\n"
+        "    print(bool(workflow.scheduler.job_rate_limiter))\n"
+        "rule:\n"
+        "    output: touch('made')\n"
     )
-    (tmp_path / "section.json").write_text(contents.model_dump_json())
-    overview = Overview([str(tmp_path / "section.json")], {"cgo17": "no route"})
-    page = render_page(
-        "report.html", overview=overview, papers=PAPERS, quick=False, images={}, software=[], machines=[]
-    )
-    assert "<script>" not in page
-    assert page.count("&lt;script&gt;") == 4
-    assert "Christoforidis" in page
-    assert "Stand-in. own" in page
-    assert len(overview.scoreboard()) == 1 + len(PAPERS)
-    assert re.search("cgo17 .no route.*PORTCAST_DATA_MIRROR", overview.summary())
+    command = [sys.executable, "-m", "snakemake", "--cores", "1", *given]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout == f"{is_kept}\n"
 
 
 def test_a_second_run_is_kept_out_and_a_killed_one_is_finished(tmp_path, portcast):

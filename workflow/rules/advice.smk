@@ -14,6 +14,11 @@ def program_fields(*names):
     return lambda wildcards: as_json(**PROGRAMS[wildcards.program].model_dump(include=set(names)))
 
 
+def compile_cache(wildcards):
+    """The examples keep their compilations among the results, and the user's programs in the user's cache."""
+    return "" if wildcards.program in SETTINGS.programs else 'PORTCAST_CACHE_DIR="$PWD"/results/build '
+
+
 # The profile's times are measurements, so it runs alone.
 rule profile_program:
     input:
@@ -25,6 +30,7 @@ rule profile_program:
         "results/logs/advice/profile/{program}.log",
     wildcard_constraints:
         program=PROGRAM_NAMES,
+    priority: FIRST
     threads: alone
     resources:
         **whole_node(),
@@ -32,8 +38,9 @@ rule profile_program:
         code=code_of("scripts/advice_profile.py"),
         program=program_fields("folder", "build", "run", "sizes", "timeout_seconds", "exit_status"),
         files=lambda wildcards: folder_digest(PROGRAMS[wildcards.program].folder, SETTINGS),
+        cache=compile_cache,
     shell:
-        "{PYTHON} {input.script:q} {params.program:q} {output.profiles:q} < /dev/null > {log:q} 2>&1"
+        "{params.cache}{PYTHON} {input.script:q} {params.program:q} {output.profiles:q} < /dev/null > {log:q} 2>&1"
         " || {{ tail -n 30 {log:q} >&2; exit 1; }}"
 
 
@@ -61,7 +68,7 @@ rule advise_program:
         ),
         question=program_fields("size", "target_speedup", "assume_parallel", "anchor"),
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {params.question:q} {input.profiles:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {params.question:q} {input.profiles:q}"
         " {output.text:q} {output.json:q} {output.page:q} 2>&1 | tee {log:q} >&2"
 
 
@@ -93,4 +100,4 @@ rule advice_study:
             advice=SETTINGS.advice.model_dump(include={"calibration", "link_efficiency", "target_speedup"}),
         ),
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {input.predictions:q} {input.advice:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {input.predictions:q} {input.advice:q} 2> {log:q}"

@@ -14,11 +14,11 @@ rule applications_validation:
         section("platforms", "platforms_applications", tables=["platforms_applications"]),
     log:
         "results/logs/applications.log",
+    priority: EARLY
     params:
         code=code_of("scripts/applications.py"),
         sources=SUITE_DIGEST,
         settings=as_json(**SUITE_SETTINGS, downloads=DATA.folder, seed=SETTINGS.seed),
         datasets=SPEEDUP_DATA,
     shell:
-        "MALLOC_TOP_PAD_=67108864 {PYTHON} {input.script:q} {params.settings:q} {input.calibration:q}"
-        " {params.datasets:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {input.calibration:q}" " {params.datasets:q} 2> {log:q}"

@@ -17,9 +17,10 @@ rule choose_best_device:
         ),
     log:
         "results/logs/best_device.log",
+    priority: EARLY
     params:
         code=code_of("scripts/best_device.py"),
         datasets=BEST_DEVICE_DATA,
         settings=as_json(**SUITE_SETTINGS, downloads=DATA.folder, seed=SETTINGS.seed),
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {params.datasets} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {params.datasets} 2> {log:q}"

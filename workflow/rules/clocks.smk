@@ -39,7 +39,7 @@ rule clocks_model:
         revisions={name: benchmark.revision for name, benchmark in PROFILED.items()},
         datasets=list(if_swept("nv-dvfs")),
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {output.calibration:q} {params.datasets:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {output.calibration:q} {params.datasets:q} 2> {log:q}"
 
 
 rule clocks_paper:
@@ -63,7 +63,7 @@ rule clocks_paper:
         settings=as_json(**CLOCK_SETTINGS),
         datasets=CLOCK_DATA,
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {params.datasets:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {params.datasets:q} 2> {log:q}"
 
 
 # Never part of another target: it changes the fit that `portcast clocks` uses.

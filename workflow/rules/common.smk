@@ -1,10 +1,14 @@
 # Everything is written under results/ (its README lists the folders), except measurements: they go to the
 # store, which no rule declares as output.
-from portcast.code_digest import PACKAGE, code_digest
+from portcast.code_digest import PACKAGE, CodeDigests
 from portcast.report.layout import STUDIES
 
 # The contents file of each section of the report, by study. The other rule files fill it through `section`.
 SECTIONS = {study: [] for study in STUDIES}
+CODE_DIGESTS = CodeDigests(memo=Path(".snakemake/portcast.code.json"))
+# Priorities. A timing job needs every core, so it would wait for as long as any other job could start. Those
+# jobs therefore go first, and the short ones that they need run alone too. Then come the longest chains of jobs.
+FIRST, EARLIER, EARLY = 100, 2, 1
 
 
 def section(study, name, tables=(), figures=(), predictions=()):
@@ -16,7 +20,7 @@ def section(study, name, tables=(), figures=(), predictions=()):
 
 def code_of(start):
     """As a rule's parameter, it reruns the rule when a script or module, or anything that it imports, changes."""
-    return lambda wildcards: code_digest(ROOT / start)
+    return lambda wildcards: CODE_DIGESTS.of(ROOT / start)
 
 
 def needs(inputs, to_make, outdated=False):

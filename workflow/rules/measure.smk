@@ -80,6 +80,7 @@ rule list_store:
         state=stored("{topic}"),
     log:
         "results/logs/store/{topic}.log",
+    priority: EARLIER
     localrule: True
     params:
         store=SETTINGS.store,
@@ -95,7 +96,9 @@ rule start_round:
         name="results/measured/round.txt",
     log:
         "results/logs/store/round.log",
+    priority: FIRST
     localrule: True
+    threads: alone
     shell:
         "{PYTHON} -m portcast.measure round > {output.name:q} 2> {log:q}"
 
@@ -119,6 +122,7 @@ for device, asks_for_gpu in TIMING_JOBS.items():
             touch(stamp),
         log:
             f"results/logs/measure/{device}.log",
+        priority: FIRST
         threads: alone
         resources:
             **whole_node(device, gpu=asks_for_gpu),
@@ -164,4 +168,4 @@ rule measured_speedups:
             measure={"benchmark_folders": SETTINGS.measure.benchmark_folders},
         ),
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} 2> {log:q}"

@@ -32,6 +32,8 @@ rule build_tunable:
         program=BUILD_FOLDER + "/{tunable}",
     log:
         "results/logs/parameters/build_{tunable}.log",
+    priority: FIRST
+    threads: alone
     shell:
         "${{CXX:-g++}} -O3 -fopenmp {input.source:q} -o {output.program:q} 2> {log:q}"
 
@@ -48,6 +50,7 @@ for name in TUNABLE:
             touch(stamp),
         log:
             f"results/logs/parameters/time_{name}.log",
+        priority: FIRST
         threads: alone
         resources:
             **whole_node(),
@@ -96,7 +99,7 @@ rule compare_spaces:
         code=code_of("scripts/parameters_summary.py"),
         spaces=list(SPACES),
     shell:
-        "{PYTHON} {input.script:q} {params.spaces:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.spaces:q} 2> {log:q}"
 
 
 for name, (data, own_settings) in SPACES.items():
@@ -117,4 +120,4 @@ for name, (data, own_settings) in SPACES.items():
             code=code_of("scripts/parameters_space.py"),
             settings=fixed_json(space=name, seed=SETTINGS.seed, quick=SETTINGS.quick, **own_settings),
         shell:
-            "{PYTHON} {input.script:q} {params.settings:q} 2> {log:q}"
+            "{STUDY} {input.script:q} {params.settings:q} 2> {log:q}"

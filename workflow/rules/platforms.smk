@@ -24,6 +24,7 @@ rule compare_platforms:
         ),
     log:
         "results/logs/platforms.log",
+    priority: EARLY
     params:
         code=code_of("scripts/platforms.py"),
         datasets=PLATFORMS_DATA,
@@ -31,4 +32,4 @@ rule compare_platforms:
             **SUITE_SETTINGS, downloads=DATA.folder, seed=SETTINGS.seed, platforms=SETTINGS.platforms
         ),
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {params.datasets} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {params.datasets} 2> {log:q}"

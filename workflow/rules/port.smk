@@ -30,9 +30,10 @@ rule port_program:
         devices=SUITE_DIGEST,
         settings=rules.advise_program.params.settings,
         program=program_fields("folder", "build", "run", "sizes", "timeout_seconds", "exit_status", "check"),
+        cache=compile_cache,
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {params.program:q} {wildcards.model} {input.profiles:q}"
-        " {output.diff:q} {output.text:q} {output.json:q} < /dev/null > {log:q} 2>&1"
+        "{params.cache}{PYTHON} {input.script:q} {params.settings:q} {params.program:q} {wildcards.model}"
+        " {input.profiles:q} {output.diff:q} {output.text:q} {output.json:q} < /dev/null > {log:q} 2>&1"
         " || {{ tail -n 30 {log:q} >&2; exit 1; }}"
 
 
@@ -48,4 +49,4 @@ rule port_study:
         code=code_of("scripts/port_study.py"),
         left_out=as_json(**examples_left_out(SETTINGS)),
     shell:
-        "{PYTHON} {input.script:q} {params.left_out:q} {input.ports:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.left_out:q} {input.ports:q} 2> {log:q}"

@@ -2,7 +2,7 @@
 # the machine.
 import os
 
-from portcast.measure.plan import chosen_benchmarks
+from portcast.measure.plan import chosen_benchmarks, profile_batches
 from portcast.suite.catalogue import LAYER
 
 with exit_on_error():
@@ -13,6 +13,8 @@ with exit_on_error():
         )
     }
 CXX = os.environ.get("CXX") or "g++"
+# A benchmark is compiled once, so keeping it would only push the user's own programs out of the compile cache.
+NO_CACHE = "PORTCAST_CACHE_GB=0"
 # What a script needs to find the same benchmarks, devices and timings.
 SUITE_SETTINGS = {
     "quick": SETTINGS.quick,
@@ -35,6 +37,7 @@ rule profile_harness:
         harness="results/profiles/harness.o",
     log:
         "results/logs/profile/harness.o.log",
+    priority: EARLIER
     params:
         compiler=CXX,
         include=LAYER.parent,
@@ -42,23 +45,28 @@ rule profile_harness:
         "{params.compiler} -O2 -I{params.include:q} -c {input.source:q} -o {output.harness:q} 2> {log:q}"
 
 
-rule profile_benchmark:
-    input:
-        source=lambda wildcards: PROFILED[wildcards.benchmark].path,
-        headers=lambda wildcards: PROFILED[wildcards.benchmark].sources(),
-        harness=rules.profile_harness.output.harness,
-        script=ROOT / "scripts/profile_benchmark.py",
-    output:
-        directory("results/profiles/{benchmark,[a-z][a-z0-9_]*}"),
-    log:
-        "results/logs/profile/{benchmark}.log",
-    params:
-        code=code_of("scripts/profile_benchmark.py"),
-        compiler=CXX,
-        check_accesses=SETTINGS.speedup.check_accesses,
-    shell:
-        "{PYTHON} {input.script:q} {input.source:q} {params.compiler:q} {input.harness:q} {params.check_accesses}"
-        " 2> {log:q}"
+for name, batch in profile_batches(PROFILED.values()).items():
+
+    rule:
+        name:
+            f"profile_benchmarks_{name}"
+        input:
+            sources=[benchmark.path for benchmark in batch],
+            headers=sorted({header for benchmark in batch for header in benchmark.sources()[1:]}),
+            harness=rules.profile_harness.output.harness,
+            script=ROOT / "scripts/profile_benchmark.py",
+        output:
+            [directory(folder) for folder in profiles(benchmark.name for benchmark in batch)],
+        log:
+            f"results/logs/profile/benchmarks_{name}.log",
+        priority: EARLY
+        params:
+            code=code_of("scripts/profile_benchmark.py"),
+            compiler=CXX,
+            check_accesses=SETTINGS.speedup.check_accesses,
+        shell:
+            "{NO_CACHE} {PYTHON} {input.script:q} {params.compiler:q} {input.harness:q} {params.check_accesses}"
+            " {input.sources:q} 2> {log:q}"
 
 
 rule profile_generated:
@@ -70,9 +78,11 @@ rule profile_generated:
         folder=directory("results/profiles/_generated"),
     log:
         "results/logs/profile/_generated.log",
+    priority: EARLIER
     params:
         code=code_of("scripts/profile_generated.py"),
         compiler=CXX,
         settings=as_json(quick=SETTINGS.quick, store=SETTINGS.store, device_folders=SETTINGS.device_folders),
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {params.compiler:q} {input.harness:q} 2> {log:q}"
+        "{NO_CACHE} {PYTHON} {input.script:q} {params.settings:q} {params.compiler:q} {input.harness:q}"
+        " 2> {log:q}"

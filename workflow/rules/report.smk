@@ -1,5 +1,4 @@
-from portcast.report.layout import TABLE_FORMATS
-from portcast.studies.common.overview import Overview
+from portcast.report.layout import FIGURE_FORMATS, PAPER_STUDIES, SUMMARY, TABLE_FORMATS
 
 ALL_SECTIONS = [path for sections in SECTIONS.values() for path in sections]
 
@@ -11,7 +10,9 @@ rule write_report:
         script=ROOT / "scripts/report.py",
     output:
         page="results/report.html",
-        scoreboard=expand("results/tables/scoreboard.{suffix}", suffix=TABLE_FORMATS),
+        summary=SUMMARY,
+        tables=expand("results/tables/{name}.{suffix}", name=["papers", "scoreboard"], suffix=TABLE_FORMATS),
+        figures=expand("results/figures/paper_{study}.{suffix}", study=PAPER_STUDIES, suffix=FIGURE_FORMATS),
     log:
         "results/logs/report.log",
     params:
@@ -24,7 +25,7 @@ rule write_report:
             missing=list(DATA.missing()),
         ),
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {input.sections:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {input.sections:q} 2> {log:q}"
 
 
 # It times nothing: see `needs` in common.smk.
@@ -45,7 +46,9 @@ for study, sections in SECTIONS.items():
 
 onsuccess:
     if set(workflow.dag_settings.targets) <= {"all", "figures"} and not workflow.dag_settings.until:
-        print(Overview(ALL_SECTIONS, DATA.missing()).summary())
+        from portcast.studies.common.overview import Overview
+
+        print(Path(SUMMARY).read_text() + Overview(ALL_SECTIONS, DATA.missing()).closing_words())
 
 
 onerror:

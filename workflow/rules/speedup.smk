@@ -37,6 +37,7 @@ rule speedup_suite:
         calibration=CALIBRATION,
     log:
         "results/logs/speedup_suite.log",
+    priority: EARLY
     params:
         code=code_of("scripts/speedup_suite.py"),
         sources=SUITE_DIGEST,
@@ -45,7 +46,7 @@ rule speedup_suite:
         ),
         datasets=SPEEDUP_DATA,
     shell:
-        "{PYTHON} {input.script:q} {params.settings:q} {output.calibration:q} {params.datasets:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {output.calibration:q} {params.datasets:q} 2> {log:q}"
 
 
 rule speedup_validation:
@@ -69,6 +70,7 @@ rule speedup_validation:
         ),
     log:
         "results/logs/speedup_validation.log",
+    priority: EARLIER
     params:
         code=code_of("scripts/speedup_validation.py"),
         sources=SUITE_DIGEST,
@@ -80,8 +82,7 @@ rule speedup_validation:
         ),
         datasets=SPEEDUP_DATA,
     shell:
-        # Without the padding, glibc returns and fetches again the memory of every temporary array in the fits.
-        "MALLOC_TOP_PAD_=67108864 {PYTHON} {input.script:q} {params.settings:q} {params.datasets:q} 2> {log:q}"
+        "{STUDY} {input.script:q} {params.settings:q} {params.datasets:q} 2> {log:q}"
 
 
 # The shipped file is not an output, so that no other target, and no --delete-all-output, can touch it.

@@ -7,7 +7,7 @@ from portcast.measure.resources import ask_slurm_for_all_memory, fill_in_default
 from portcast.measure.scheduler import cancel_unfinished, start_ledger
 from portcast.paths import BUNDLE as ROOT
 from portcast.report.layout import section_files, section_path
-from portcast.workflow import PYTHON, PublishedData, as_json, lock_folder
+from portcast.workflow import PYTHON, STUDY, PublishedData, as_json, drop_default_rate_limit, lock_folder
 
 with exit_on_error():
     SETTINGS = load_config(config)
@@ -18,6 +18,7 @@ onstart:
     with exit_on_error():
         lock_folder()
     start_ledger()
+    drop_default_rate_limit(workflow)
 
 
 include: "common.smk"

@@ -1,8 +1,9 @@
-"""Which benchmarks are timed, at which sizes, and in what order."""
+"""Which benchmarks are profiled and timed, at which sizes, and in what order."""
 
 import hashlib
 import itertools
 import math
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +11,12 @@ from pathlib import Path
 from portcast.config import Config
 from portcast.config.measure import Timing
 from portcast.errors import InputError
-from portcast.suite.catalogue import Benchmark, load_benchmarks, read_benchmark
+from portcast.suite.catalogue import BENCHMARKS, Benchmark, load_benchmarks, read_benchmark
 from portcast.suite.generator import write_kernels
 
 QUICK_FAMILIES = 12
 GENERATED_KERNELS = 40
+PROFILE_BATCHES = 8
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,19 @@ def chosen_benchmarks(
     chosen = twins[: QUICK_FAMILIES * 3 // 4]
     chosen += (others + twins[len(chosen) :])[: QUICK_FAMILIES - len(chosen)]
     return sorted(chosen, key=lambda benchmark: benchmark.name)
+
+
+def profile_batches(benchmarks: Iterable[Benchmark]) -> dict[str, list[Benchmark]]:
+    """Those that one job profiles, since starting the profiler takes as long as profiling a benchmark.
+
+    A benchmark's batch does not depend on the others. The user's own, which are often edited, are kept apart.
+    """
+    batches: dict[str, list[Benchmark]] = {}
+    for benchmark in benchmarks:
+        number = 1 + zlib.crc32(benchmark.name.encode()) % PROFILE_BATCHES
+        name = str(number) if benchmark.path.parent == BENCHMARKS else f"own_{number}"
+        batches.setdefault(name, []).append(benchmark)
+    return batches
 
 
 def at_least(count: int, sizes: Sequence[int]) -> list[int]:

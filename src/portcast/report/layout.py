@@ -7,6 +7,8 @@ from portcast.paths import RESULTS
 TABLE_FORMATS = ("csv", "md", "tex")
 FIGURE_FORMATS = ("png", "pdf")
 STUDIES = ("applications", "speedup", "advice", "clocks", "platforms", "parameters")
+PAPER_STUDIES = STUDIES[1:]
+SUMMARY = f"{RESULTS}/sections/summary.txt"
 
 
 def section_path(name: str) -> str:

@@ -48,13 +48,10 @@ class ReportSection:
     def predictions(self, name: str, predictions: pd.DataFrame) -> None:
         write_file(RESULTS / "predictions" / f"{name}.csv", csv_text(predictions))
 
-    def score(
-        self, *, measure: str, paper: str, ours: str, baseline: str, data: str, recorded: bool = False
-    ) -> None:
-        """Add a line to the scoreboard and the closing summary."""
-        self._contents.scores.append(
-            Score(measure=measure, paper=paper, ours=ours, baseline=baseline, data=data, recorded=recorded)
-        )
+    def score(self, score: Score) -> None:
+        """Add a line to the scoreboard, unless there was nothing to score."""
+        if score.cases:
+            self._contents.scores.append(score)
 
     def leave_out(self, what_and_why: str) -> None:
         """Say what is missing from this section, and how to get it."""

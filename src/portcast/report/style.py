@@ -15,6 +15,9 @@ from portcast.report.layout import FIGURE_FORMATS
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#F0E442"]
 GREY = "#777777"
 SEQUENTIAL = "cividis"
+_DOTS_PER_INCH = 130
+# Minor ticks have no marks in this style, and no labels on a logarithmic axis this long. Yet they are slow.
+_UNLABELLED_SPAN = 100
 
 
 def new_figure(
@@ -23,7 +26,8 @@ def new_figure(
     """A figure and its panels, as a flat array. `options` go to `Figure.subplots`."""
     sns.set_theme("paper", "whitegrid", PALETTE, rc={"image.cmap": SEQUENTIAL})
     mpl.rcParams["pdf.fonttype"] = 42
-    figure = Figure(figsize=(panel_inches[0] * columns, panel_inches[1] * rows), layout="constrained")
+    inches = panel_inches[0] * columns, panel_inches[1] * rows
+    figure = Figure(figsize=inches, dpi=_DOTS_PER_INCH, layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()
 
 
@@ -40,11 +44,24 @@ def label(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def _lay_out(figure: Figure) -> None:
+    """Once for all formats, since it takes longer than drawing."""
+    if not (engine := figure.get_layout_engine()):
+        return
+    for axis in (axis for panel in figure.axes for axis in (panel.xaxis, panel.yaxis)):
+        low, high = sorted(axis.get_view_interval()) if axis.get_scale() == "log" else (1, 1)
+        if high > _UNLABELLED_SPAN * low:
+            axis.minorticks_off()
+    engine.execute(figure)
+    figure.set_layout_engine(None)
+
+
 def figure_bytes(figure: Figure, suffix: str) -> bytes:
     """The figure as PNG or PDF, without a date, so that equal figures are equal files."""
     undated = {"png": {}, "pdf": {"CreationDate": None}}[suffix]
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=suffix, dpi=130, metadata=undated)
+    _lay_out(figure)
+    figure.savefig(buffer, format=suffix, dpi=_DOTS_PER_INCH, metadata=undated)
     return buffer.getvalue()
 
 

@@ -43,7 +43,17 @@ def csv_text(table: pd.DataFrame) -> str:
         return column if pd.api.types.is_numeric_dtype(column) else column.map(inert)
 
     safe = table.apply(inert_column).rename(columns=inert)
-    return str(safe.to_csv(index=False, float_format="%.6g", lineterminator="\n"))
+    return plain_csv(safe)
+
+
+def plain_csv(table: pd.DataFrame) -> str:
+    """With six significant digits. pandas' own `float_format` takes several times as long."""
+
+    def digits(column: pd.Series) -> pd.Series:
+        is_float = pd.api.types.is_float_dtype(column)
+        return column.map("{:.6g}".format, na_action="ignore") if is_float else column
+
+    return str(table.apply(digits).to_csv(index=False, lineterminator="\n"))
 
 
 def write_table(table: pd.DataFrame, stem: Path) -> None:

@@ -23,13 +23,3 @@ default-resources:
   mem_mb: 4000
   # slurm_partition: workq # the queue
   # slurm_account: my-project
-
-# Profiling one benchmark takes seconds, so a job does many, one after another. Their run times add up.
-cores: 1
-groups:
-  profile_benchmark: profiles
-group-components:
-  profiles: 30
-set-resources:
-  profile_benchmark:
-    runtime: 2

@@ -16,13 +16,3 @@ default-resources:
 # With an accounting database, the plugin asks sacct and guesses your account. Without one, set these:
 # slurm-status-command: squeue
 # slurm-no-account: true
-
-# Profiling one benchmark takes seconds, so a job does many, one after another. Their run times add up.
-cores: 1
-groups:
-  profile_benchmark: profiles
-group-components:
-  profiles: 30
-set-resources:
-  profile_benchmark:
-    runtime: 2

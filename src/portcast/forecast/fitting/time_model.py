@@ -14,15 +14,17 @@ from portcast.forecast.kernel import FORMS
 from portcast.forecast.laws.form import (
     TINY,
     TRAITS,
-    Estimate,
     Fits,
     FittedLaw,
     Floats,
     Law,
+    TermSeconds,
+    corrected_seconds,
     estimate,
     exposure,
     interval,
     unfitted,
+    with_doubt,
 )
 from portcast.stats.validation import INTERVAL
 
@@ -68,7 +70,7 @@ class TimeModel(RegressorMixin, BaseEstimator):
             losses = [np.abs(trial.errors) @ training.weights for trial in trials]
             best = int(losses[-1] < (1 - CORRECTION_MUST_GAIN) * losses[0])
         every = np.ones(len(rows), bool)
-        self.variants_ = {choice: training.fits(every, training.mode(choice), choice) for choice in choices}
+        self.variants_ = {one: training.fits(every, training.mode(one), one)[0] for one in choices}
         self.fits_ = self.variants_[choices[best]]
         for name, fit in self.fits_.devices.items():
             fit.fitted_on = sorted(set(rows.benchmark[rows.device == name]))
@@ -88,7 +90,8 @@ class TimeModel(RegressorMixin, BaseEstimator):
         for device, positions in rows.groupby("device").indices.items():
             own = rows.iloc[positions]
             fit = fits.choose(device, _warp_width(own))
-            result = _estimate(self.law, fit, Cases.of(own))
+            cases = Cases.of(own)
+            result = estimate(self.law, fit, cases.columns, cases.starts)
             seconds[positions], (low[positions], high[positions]) = (
                 result.seconds,
                 interval(fit, result, own.application.to_numpy(bool)),
@@ -109,8 +112,7 @@ class _Training:
         self.law, self.posterior = law, Posterior(law, rows, seconds)
         self.names: list[str] = self.posterior.devices.tolist()
         self.on_device = [self.posterior.device == device for device in range(len(self.names))]
-        self.cases = [Cases.of(rows[own]) for own in self.on_device]
-        self.warp_widths = np.array([_warp_width(rows[own]) for own in self.on_device])
+        self.warp_widths = np.array([_warp_width(rows.iloc[[own.argmax()]]) for own in self.on_device])
         hardware = rows.get("hardware", rows.device).to_numpy(str)
         self.on_hardware = [hardware == name for name in np.unique(hardware)]
         self.real = ~rows.generated.to_numpy(bool)
@@ -135,8 +137,11 @@ class _Training:
     def family_folds(self) -> list[Mask]:
         return [self.real & (self.group % INNER_FOLDS == fold) for fold in range(INNER_FOLDS)]
 
-    def fits(self, used: Mask, unknowns: Floats, corrected: bool) -> Fits:
-        """The fits whose unknowns were found from these rows. The half-widths are still the law's own."""
+    def fits(self, used: Mask, unknowns: Floats, corrected: bool) -> tuple[Fits, TermSeconds]:
+        """The fits whose unknowns were found from these rows, and their times for all rows.
+
+        The half-widths are still the law's own.
+        """
         posterior = self.posterior
         largest = posterior.traits.max(axis=1, where=used[posterior.cases.owner], initial=0)
 
@@ -156,12 +161,17 @@ class _Training:
         for width in sorted(set(self.warp_widths[seen].tolist()) - {0}):
             alike = seen & (self.warp_widths == width)
             fits.by_warp_width[width] = fit(alike / (alike.sum() + 0.5))
-        tested = np.zeros((len(seen), self.group.max() + 1, len(self.law.terms)))
         for device in np.flatnonzero(seen):
-            own = fits.devices[self.names[device]] = fit(np.eye(len(seen))[device])
-            shares = np.array(list(_estimate(self.law, own, self.cases[device]).shares.values())).T
-            evident = np.where(shares >= EVIDENT_SHARE, shares, 0)[used[self.on_device[device]]]
-            np.maximum.at(tested[device], self.group[used & self.on_device[device]], evident)
+            fits.devices[self.names[device]] = fit(np.eye(len(seen))[device])
+        cases = posterior.cases
+        coefficients = self._spread(fits, "coefficients", posterior.device[cases.owner])
+        correction = fits.data_sheet.correction
+        times = corrected_seconds(self.law, coefficients, correction, cases.columns, cases.starts)
+        shares = np.array(list(times.shares.values())).T
+        evident = np.where(shares >= EVIDENT_SHARE, shares, 0)
+        tested = np.zeros((len(seen), self.group.max() + 1, len(self.law.terms)))
+        rows, terms = np.nonzero(evident * used[:, None])
+        np.maximum.at(tested, (posterior.device[rows], self.group[rows], terms), evident[rows, terms])
         elsewhere = tested.max(axis=0) / 2  # evidence from another device counts half
         for other in fits.by_warp_width.values():
             other.evidence = _rounded(self.law.terms, elsewhere.sum(axis=0))
@@ -170,20 +180,25 @@ class _Training:
         fits.data_sheet.evidence = _rounded(self.law.terms, elsewhere.sum(axis=0) * (not other_design))
         for own, here in zip(fits.devices.values(), tested[seen], strict=True):
             own.evidence = _rounded(self.law.terms, np.maximum(here, elsewhere).sum(axis=0))
-        return fits
+        return fits, times
+
+    def _spread(self, fits: Fits, field: str, devices: NDArray[np.intp]) -> dict[str, Floats]:
+        """A field of each device's fit, with an entry for each of `devices`."""
+        each = [getattr(fits.choose(*one), field) for one in zip(self.names, self.warp_widths, strict=True)]
+        return {name: np.array([own[name] for own in each])[devices] for name in each[0]}
 
     def held_out(self, folds: list[Mask], corrected: bool) -> _HeldOut:
         """Leaving a fold out moves the shared coefficients little, so the fit's linear model finds them."""
         solve = self.posterior.linear_model(self.mode(corrected), corrected).solve
         errors, doubts, exposures = np.zeros((3, len(self.weights)))
+        cases = self.posterior.cases
         for fold in (fold for fold in folds if fold.any()):
-            fits = self.fits(~fold, solve(self.weights * ~fold), corrected)
-            for device in np.unique(self.posterior.device[fold]):
-                fit = fits.choose(self.names[device], self.warp_widths[device])
-                result, own = _estimate(self.law, fit, self.cases[device]), self.on_device[device]
-                errors[own & fold] = (np.log(result.seconds) - self.posterior.log_seconds[own])[fold[own]]
-                doubts[own & fold] = result.doubt[fold[own]]
-                exposures[own & fold] = exposure(result)[fold[own]]
+            fits, times = self.fits(~fold, solve(self.weights * ~fold), corrected)
+            # The fits differ in no other field that bears on the doubt.
+            evidence = self._spread(fits, "evidence", self.posterior.device)
+            result = with_doubt(self.law, fits.data_sheet, evidence, times, cases.columns, cases.starts)
+            errors[fold] = (np.log(result.seconds) - self.posterior.log_seconds)[fold]
+            doubts[fold], exposures[fold] = result.doubt[fold], exposure(result)[fold]
         return _HeldOut(errors, doubts, exposures)
 
     def set_widths(self, fits: Fits, family_out: _HeldOut, corrected: bool) -> None:
@@ -252,10 +267,6 @@ class _Training:
 def _warp_width(rows: pd.DataFrame) -> int:
     """That of the rows' one device. A host has none."""
     return int(rows.kernels.iloc[0][0].get("warp_width", 0))
-
-
-def _estimate(law: Law, fit: FittedLaw, cases: Cases) -> Estimate:
-    return estimate(law, fit, cases.columns, cases.starts)
 
 
 def _rounded(names: Iterable[str], values: Iterable[float]) -> dict[str, float]:

@@ -146,25 +146,58 @@ def term_seconds(law: Law, columns: Columns, coefficients: Mapping[str, float | 
     }
 
 
-def estimate(law: Law, fit: FittedLaw, columns: Columns, starts: NDArray[np.intp]) -> Estimate:
-    """Apply a fit to cases, each of which is the kernels from its entry in `starts` up to the next."""
-    kinds = traits(columns)
-    correction = np.exp(sum(weight * kinds[name] for name, weight in fit.correction.items()))
-    parts = {name: part * correction for name, part in term_seconds(law, columns, fit.coefficients).items()}
+class TermSeconds(NamedTuple):
+    """The seconds of each kernel and each case, and each term's share of a case."""
+
+    of_kernels: Floats
+    of_cases: Floats
+    shares: dict[str, Floats]
+
+
+def corrected_seconds(
+    law: Law,
+    coefficients: Mapping[str, float | Floats],
+    correction: Mapping[str, float],
+    columns: Columns,
+    starts: NDArray[np.intp],
+) -> TermSeconds:
+    """A coefficient may have an entry for each kernel, so that one pass serves many devices."""
+    kinds = traits(columns) if correction else {}
+    factor = np.exp(sum(weight * kinds[name] for name, weight in correction.items()))
+    parts = {name: part * factor for name, part in term_seconds(law, columns, coefficients).items()}
     kernel_seconds = np.sum(list(parts.values()), axis=0)
     seconds = np.add.reduceat(kernel_seconds, starts)
     shares = {name: np.add.reduceat(part, starts) / (seconds + TINY) for name, part in parts.items()}
+    return TermSeconds(kernel_seconds, seconds, shares)
+
+
+def with_doubt(
+    law: Law,
+    fit: FittedLaw,
+    evidence: Mapping[str, float | Floats],
+    times: TermSeconds,
+    columns: Columns,
+    starts: NDArray[np.intp],
+) -> Estimate:
+    """`evidence` is the fit's own, or has an entry for each case."""
+    kernel_seconds, seconds, shares = times
     # The doubt of a term falls as the error of a mean does, with the families that have tested it.
     variance = np.sum(
-        [shares[name] * term.doubt**2 / (1 + fit.evidence.get(name, 0)) for name, term in law.terms.items()],
+        [shares[name] * term.doubt**2 / (1 + evidence.get(name, 0)) for name, term in law.terms.items()],
         axis=0,
     )
-    for name, values in kinds.items():
+    for name, values in traits(columns).items():
         beyond = np.maximum(0, values - fit.largest.get(name, 1))
         variance += np.add.reduceat(kernel_seconds * (TRAIT_DOUBT * beyond) ** 2, starts) / (seconds + TINY)
     untimed = ~np.isin(columns["form"], [FORMS.index(form) for form in fit.forms])
     variance += FORM_DOUBT**2 * np.add.reduceat(kernel_seconds * untimed, starts) / (seconds + TINY)
     return Estimate(seconds, np.sqrt(variance), shares)
+
+
+def estimate(law: Law, fit: FittedLaw, columns: Columns, starts: NDArray[np.intp]) -> Estimate:
+    """Apply a fit to cases, each of which is the kernels from its entry in `starts` up to the next."""
+    times = corrected_seconds(law, fit.coefficients, fit.correction, columns, starts)
+    return with_doubt(law, fit, fit.evidence, times, columns, starts)
 
 
 def exposure(result: Estimate) -> Floats:

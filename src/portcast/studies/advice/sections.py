@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from portcast.report.contents import IN_VIEW, Score, Scored
 from portcast.report.section import ReportSection
 from portcast.report.style import GREY, PALETTE, label, new_figure
 from portcast.stats.validation import coverage, error_factor
@@ -102,15 +103,24 @@ def write_suite(bounds: pd.DataFrame, end_to_end: pd.DataFrame, target_speedup: 
         )
         if not validated:
             section.leave_out(NOT_VALIDATED)
-        for row in errors.to_dict("records"):
-            section.score(
-                measure=f"Error factor of whole-program speedup, {row['device']} on {row['machine']}",
-                paper="bounds; no error figure",
-                ours=f"{row['error factor']:.2f}",
-                baseline=f"{row['error factor of a constant']:.2f} (constant)",
-                data=f"{row['cases']} cases in the store, each family held out",
-                recorded=True,
+        section.score(_score(errors, caveat))
+
+
+def _score(errors: pd.DataFrame, caveat: str) -> Score:
+    return Score(
+        measure="A whole program's speedup over one core",
+        unit="error factor",
+        cases=[
+            Scored(
+                platforms=[f"{row['device']}@{row['machine']}"],
+                ours=row["error factor"],
+                baseline=row["error factor of a constant"],
             )
+            for row in errors.to_dict("records")
+        ],
+        rule="the same speedup for every program",
+        note=f"The paper gives bounds for other programs, and its abstract gives no error. {IN_VIEW}{caveat}",
+    )
 
 
 def _bounds_figure(bounds: pd.DataFrame, target_speedup: float) -> Figure:

@@ -1,10 +1,14 @@
 """The study's section of the report, and its part of the platforms study."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import pandas as pd
 
 from portcast.config import Config
 from portcast.datasets.download import HOW_TO_GET_DATA
 from portcast.forecast import Calibration
+from portcast.report.contents import IN_VIEW, Score, Scored
 from portcast.report.section import ReportSection
 from portcast.studies.applications import figures, tables
 from portcast.studies.applications.validation import COLUMNS, out_of_fold
@@ -57,14 +61,8 @@ def write_sections(
             "Programs and ports that were chosen, but whose times are not of the work that was profiled.",
         )
         for line in errors.to_dict("records"):
-            if line["port"] not in tables.PORTS[1:3]:
-                section.score(
-                    measure=f"{line['port']}: time of {line['programs']} programs, error factor",
-                    paper="none",
-                    ours=f"{line['error factor']:.2f}",
-                    baseline=f"{line['roofline']:.2f} (roofline)",
-                    data="published",
-                )
+            if line["port"] in tables.IN_WORDS:
+                section.score(_score(line, ours))
 
     bristol = [name for name in used if name == "bristol-apps"]
     with ReportSection(
@@ -77,3 +75,16 @@ def write_sections(
             "counters, and are too few for a regression, so what bounds each is the time model's answer, "
             "with the application held out.",
         )
+
+
+def _score(line: Mapping[Any, Any], ours: pd.DataFrame) -> Score:
+    rows = tables.of_port(ours, line["port"])
+    rows = rows[rows.unscored == ""]
+    return Score(
+        measure=f"The time of {line['programs']} programs {tables.IN_WORDS[line['port']]}",
+        unit="error factor",
+        cases=[Scored(platforms=[], ours=line["error factor"], baseline=line["roofline"])],
+        rule="the hardware's peak rates",
+        datasets=list(rows.dataset.unique()),
+        note=f"Ports that were tuned by hand are left out. {IN_VIEW}",
+    )

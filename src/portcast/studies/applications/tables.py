@@ -11,10 +11,18 @@ from portcast.devices.device import WARP
 from portcast.forecast import Calibration
 from portcast.forecast.directives import compiler_key
 from portcast.stats.validation import coverage, error_factor
-from portcast.studies.speedup.validation import OURS, over_families
+from portcast.studies.speedup.validation import OURS, error_interval
 
 PHI, NVIDIA_DIRECTIVES = "Xeon Phi", "Directives on NVIDIA"
 PORTS = ("CUDA", "OpenMP on NVIDIA", "OpenACC on NVIDIA", "HIP", "OpenMP on AMD", PHI, "CPU nodes")
+IN_WORDS = {
+    "CUDA": "in CUDA, on NVIDIA's GPUs",
+    NVIDIA_DIRECTIVES: "in OpenMP or OpenACC, on NVIDIA's GPUs",
+    "HIP": "in HIP, on AMD's GPUs",
+    "OpenMP on AMD": "in OpenMP, on AMD's GPUs",
+    PHI: "on a Xeon Phi",
+    "CPU nodes": "on all cores of a node",
+}
 _LANGUAGES = {"cuda": "CUDA", "hip": "HIP", "openmp": "OpenMP", "openacc": "OpenACC"}
 
 
@@ -32,9 +40,13 @@ def with_ports(predictions: pd.DataFrame) -> pd.DataFrame:
     return predictions.assign(port=ports, ratio=(predictions.predicted / predictions.measured).astype(float))
 
 
+def of_port(predictions: pd.DataFrame, name: str) -> pd.DataFrame:
+    return predictions[predictions.port.isin(PORTS[1:3] if name == NVIDIA_DIRECTIVES else [name])]
+
+
 def _by_port(predictions: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for name in (PORTS[0], NVIDIA_DIRECTIVES, *PORTS[1:]):
-        own = predictions[predictions.port.isin(PORTS[1:3] if name == NVIDIA_DIRECTIVES else [name])]
+        own = of_port(predictions, name)
         if (own.unscored == "").any():
             yield name, own
 
@@ -44,7 +56,7 @@ def error_table(predictions: pd.DataFrame, seed: int, draws: int) -> pd.DataFram
     for name, own in _by_port(predictions):
         every = own[own.model == OURS]
         plain = every[every.unscored == ""]
-        low, high = over_families(plain, plain.family, error_factor, seed, draws)
+        low, high = error_interval(plain, seed, draws)
         lines.append(
             {
                 "port": name,

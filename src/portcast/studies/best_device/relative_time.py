@@ -4,10 +4,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize
+from sklearn import config_context
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.tree import ExtraTreeRegressor
+from sklearn.utils import check_array
 
 from portcast.stats.encoding import Floats, encode, predictors_of
 
@@ -63,16 +65,31 @@ class CorrectedCostModel(RegressorMixin, BaseEstimator):
         self.cost_ = CostModel(self.terms).fit(rows, target)
         self.predictors_ = predictors_of(rows.select_dtypes("number"))
         errors = np.log(np.asarray(target, float) / self.cost_.predict(rows))
-        forest = ExtraTreesRegressor(self.trees, min_samples_leaf=2, max_features=0.5, random_state=self.seed)
-        self.forest_ = forest.fit(self._features(rows), errors, _weights(rows))
+        self.forest_ = extra_trees(self._features(rows), errors, _weights(rows), self.trees, self.seed)
         return self
 
     def predict(self, rows: pd.DataFrame) -> Floats:
-        return np.asarray(self.cost_.predict(rows) * np.exp(self.forest_.predict(self._features(rows))))
+        features = self._features(rows)
+        error = sum(tree.predict(features, check_input=False) for tree in self.forest_) / self.trees
+        return np.asarray(self.cost_.predict(rows) * np.exp(error))
 
-    def _features(self, rows: pd.DataFrame) -> Floats:
+    def _features(self, rows: pd.DataFrame) -> NDArray[np.float32]:
         against_cpu = np.log(self.cost_.predict(rows) / rows.cpu_seconds.to_numpy())
-        return np.column_stack([encode(self.predictors_, rows), against_cpu])
+        features = np.column_stack([encode(self.predictors_, rows), against_cpu])
+        return np.asarray(check_array(features, dtype=np.float32))
+
+
+def extra_trees(
+    features: NDArray[np.float32], target: Floats, weights: Floats, count: int, seed: int
+) -> list[ExtraTreeRegressor]:
+    """The trees of scikit-learn's ExtraTreesRegressor, which spends half its time on setting them up."""
+    trees, generator = [], np.random.RandomState(seed)
+    with config_context(skip_parameter_validation=True):
+        for own_seed in generator.randint(2**31 - 1, size=count):
+            generator.seed(own_seed)
+            tree = ExtraTreeRegressor(min_samples_leaf=2, max_features=0.5, random_state=generator)
+            trees.append(tree.fit(features, target, weights, check_input=False))
+    return trees
 
 
 def _weights(rows: pd.DataFrame) -> Floats:

@@ -7,12 +7,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from portcast.datasets import cgo17, opendwarfs
+from portcast.report.contents import Score, Scored
 from portcast.report.section import ReportSection
 from portcast.report.style import PALETTE, label, new_figure
 from portcast.studies.best_device.protocol import CHOICE_COLUMNS, MAJORITY, OURS, Contest, choose, scores
 from portcast.studies.common.counts import SUITE
 
-PAPER = '91% "effective" accuracy'
+PAPER_PERCENT = 91
+PAPER = f'{PAPER_PERCENT}% "effective" accuracy'
 CAPTION = (
     "Choosing the fastest device from one CPU's time and features, with each program held out (in the suite, "
     "each family). within_10 forgives a pick within 10% of the best. Slowdown is the geometric mean of the "
@@ -38,13 +40,23 @@ def write_section(section: ReportSection, contests: Sequence[Contest], trees: in
     section.figure("best_device", _figure(table), " ".join([text, *sources]))
     ours, majority = (table[table.model == model].itertuples() for model in (OURS, MAJORITY))
     for line, baseline in zip(ours, majority, strict=True):
+        case = Scored(
+            platforms=line.devices.split(", "),
+            ours=line.accuracy_percent,
+            baseline=baseline.accuracy_percent,
+            paper=PAPER_PERCENT,
+        )
         section.score(
-            measure=f"Best of {line.devices}",
-            paper=PAPER,
-            ours=f"{line.accuracy_percent:.0f}% ({line.within_10_percent:.0f}% within 10%)",
-            baseline=f"{baseline.accuracy_percent:.0f}% (majority)",
-            data=line.data,
-            recorded=line.data == SUITE,
+            Score(
+                measure="Which of some devices is the fastest",
+                unit="% right",
+                cases=[case],
+                rule="always the usual winner",
+                datasets=[] if line.data == SUITE else [line.data],
+                note='The paper\'s figure is an "effective" accuracy, on other benchmarks and GPUs. If a '
+                f"device within 10% of the fastest counts as right, ours is {line.within_10_percent:.0f}%.",
+                place=2,
+            )
         )
 
 

@@ -1,6 +1,7 @@
 """The paper's two protocols, and training on generated kernels under clock scaling."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ PAPER_SCALING = {"gtx980": 5.1, "titanx": 2.8, "p100": 6.5}
 PAPER_GENERATED = {"gtx980": (16.6, "SVR"), "titanx": (22.9, "SVR"), "p100": (22.1, "boosted trees")}
 WARPS_PER_MULTIPROCESSOR = 64
 GENERATED_ONLY = "generated only"
+_shipped_devices = cache(load_devices)
 
 
 def percent_error(predictions: pd.DataFrame) -> float:
@@ -35,8 +37,7 @@ def percent_error(predictions: pd.DataFrame) -> float:
 
 def operations(rows: pd.DataFrame) -> pd.DataFrame:
     """The paper's seven counts, in warps."""
-    devices = load_devices()
-    warp = rows.device.map(lambda name: devices[name].data_sheet.warp_width)
+    warp = rows.device.map(lambda name: _shipped_devices()[name].data_sheet.warp_width)
     return pd.DataFrame(
         {
             "dram_share": rows.dram_read_transactions + rows.dram_write_transactions,

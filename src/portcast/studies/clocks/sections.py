@@ -6,14 +6,15 @@ from portcast.clocks.model import at_base, make_cases
 from portcast.config import Config
 from portcast.datasets import nv_dvfs, nv_dvfs_dcgm
 from portcast.datasets.download import HOW_TO_GET_DATA
+from portcast.report.contents import IN_VIEW, Score, Scored
 from portcast.report.section import ReportSection
 from portcast.stats.validation import PREDICTION_COLUMNS
 from portcast.studies.clocks import figures, paper, protocol, tables
 from portcast.studies.clocks.data import family_folds
-from portcast.studies.clocks.tables import slashed
 
 KERNEL_GROUPS = 3  # where holding out each kernel alone would take too long
 QUICK_GROUPS, QUICK_TREES = 2, 30
+INVERSE_RULE = "time falls as the core clock rises"
 
 
 class Effort:
@@ -44,11 +45,16 @@ def write_paper(section: ReportSection, settings: Config, datasets: list[str]) -
             f"the base row. The paper's figures are for 1,000 trees; here there are {effort.trees}.",
         )
         section.score(
-            measure="Clock scaling, the paper's protocol: time error",
-            paper=slashed(table["paper %"]),
-            ours=slashed(table["boosted trees %"]),
-            baseline=slashed(table["1 / clock %"]) + " (1 / clock)",
-            data="nv-dvfs: " + " / ".join(table.device),
+            Score(
+                measure="A kernel's time at other clocks, by the paper's method (mean error)",
+                unit="% error",
+                cases=_cases(table, "boosted trees %", "1 / clock %"),
+                rule=INVERSE_RULE,
+                datasets=[nv_dvfs.NAME],
+                note=f"The data and the method are the paper's own, with {effort.held_out}. It fitted 1,000 "
+                f"trees, and we fit {effort.trees}.",
+                place=0,
+            )
         )
         kernels = nv_dvfs.read_generated_and_real(settings.downloads)
         section.table(
@@ -91,13 +97,7 @@ def write_model(section: ReportSection, settings: Config, sweeps: pd.DataFrame) 
         "base clocks from a profile at any other setting. The model's form was chosen while looking at the "
         "nv-dvfs rows, so their errors are optimistic.",
     )
-    section.score(
-        measure="Clock scaling from one base profile: time error",
-        paper="not reported",
-        ours=slashed(table["portcast %"]),
-        baseline=slashed(table["1 / clock %"]) + " (1 / clock)" if "1 / clock %" in table else "",
-        data=_cards(table),
-    )
+    _score_model(section, table, "A kernel's time at other clocks, from one profile (mean error)")
     section.figure(
         "clocks_kernel_errors",
         figures.kernel_errors_figure(forecasts),
@@ -106,8 +106,35 @@ def write_model(section: ReportSection, settings: Config, sweeps: pd.DataFrame) 
     _write_energy(section, ours, _write_unseen_cards(section, cases, effort, settings.seed))
 
 
-def _cards(table: pd.DataFrame) -> str:
-    return "; ".join(f"{data}: {' / '.join(rows.device)}" for data, rows in table.groupby("data", sort=False))
+def _cases(table: pd.DataFrame, ours: str, baseline: str) -> list[Scored]:
+    return [
+        Scored(
+            platforms=[row["device"]], ours=row[ours], baseline=row.get(baseline), paper=row.get("paper %")
+        )
+        for row in table.to_dict("records")
+    ]
+
+
+def _score_model(
+    section: ReportSection,
+    table: pd.DataFrame,
+    measure: str,
+    baseline: str = "1 / clock %",
+    rule: str = INVERSE_RULE,
+) -> None:
+    for dataset, rows in table.groupby("data", sort=False):
+        is_published = dataset == nv_dvfs.NAME
+        note = "This is the model of `portcast clocks`, and the paper has no such figure."
+        section.score(
+            Score(
+                measure=measure,
+                unit="% error",
+                cases=_cases(rows, "portcast %", baseline),
+                rule=rule,
+                datasets=[nv_dvfs.NAME] if is_published else [],
+                note=f"{note} {IN_VIEW}" if is_published else note,
+            )
+        )
 
 
 def _write_unseen_cards(
@@ -125,13 +152,7 @@ def _write_unseen_cards(
         f"The same with the whole GPU held out, and the kernel too (in {effort.groups} groups): what to "
         "expect on a card that was not measured.",
     )
-    section.score(
-        measure="The same on a GPU that was held out",
-        paper="not reported",
-        ours=slashed(table["portcast %"]),
-        baseline=slashed(table["1 / clock %"]) + " (1 / clock)",
-        data=_cards(table),
-    )
+    _score_model(section, table, "A kernel's time at other clocks, on a GPU that was not fitted (mean error)")
     return ours
 
 
@@ -164,13 +185,8 @@ def _write_energy(
         "picked in hindsight. The model is given no measured power of the kernel. Cards without power "
         "readings are absent.",
     )
-    section.score(
-        measure="Energy of the chosen clocks, above the best",
-        paper="not reported",
-        ours=slashed(table["portcast %"]),
-        baseline=slashed(table["best fixed setting %"]) + " (one fixed setting)",
-        data=_cards(table),
-    )
+    measure = "Which clocks need the least energy (the error is the extra energy of the choice)"
+    _score_model(section, table, measure, "best fixed setting %", "one setting for every kernel")
     section.figure(
         "clocks_grid",
         figures.grid_figure(energy),

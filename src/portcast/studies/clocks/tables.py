@@ -80,8 +80,3 @@ def energy_table(kernel_held_out: pd.DataFrame, card_held_out: pd.DataFrame | No
             line["its power error %"] = power_error(other)
         lines.append(line)
     return pd.DataFrame(lines)
-
-
-def slashed(values: pd.Series) -> str:
-    """One figure for each card, for the scoreboard."""
-    return " / ".join(f"{value:.1f}" for value in values) + "%"

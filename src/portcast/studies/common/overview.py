@@ -1,10 +1,11 @@
-"""The report page and the closing summary, from the sections that the studies wrote."""
+"""What the studies wrote for the report, and what they left out."""
 
 import os
 import platform
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 from portcast.datasets.download import HOW_TO_GET_DATA
 from portcast.datasets.registry import datasets
@@ -12,19 +13,49 @@ from portcast.paths import RESULTS
 from portcast.report.contents import Contents, Score
 from portcast.report.layout import STUDIES
 
-PAPERS = {
-    "applications": ("Other people's applications", "No paper", ""),
-    "speedup": ("Speedup forecasts", "Baldini, Fink and Altman 2014", "10.1109/sbac-pad.2014.30"),
-    "advice": ("Porting advice", "Sarkar and Mitra 2014", "10.1145/2675744.2675767"),
-    "clocks": ("Clock scaling", "Wang, Liu and Chu 2020", "10.1145/3366428.3380767"),
-    "platforms": (
+
+class Study(NamedTuple):
+    title: str
+    question: str
+    paper: str = ""
+    doi: str = ""
+
+
+ABOUT = {
+    "applications": Study(
+        "Other people's applications", "Do the forecasts hold for other people's programs?"
+    ),
+    "speedup": Study(
+        "Speedup forecasts",
+        "Can runs on a CPU tell how much faster a GPU will be?",
+        "Baldini, Fink and Altman 2014",
+        "10.1109/sbac-pad.2014.30",
+    ),
+    "advice": Study(
+        "Porting advice",
+        "What will a whole program gain from a port?",
+        "Sarkar and Mitra 2014",
+        "10.1145/2675744.2675767",
+    ),
+    "clocks": Study(
+        "Clock scaling",
+        "How does time change with a GPU's clock rates?",
+        "Wang, Liu and Chu 2020",
+        "10.1145/3366428.3380767",
+    ),
+    "platforms": Study(
         "Xeon Phi against Tesla",
+        "Do the same counts explain time on different hardware?",
         "Oka, Jia, Martonosi and Inoue 2015",
         "10.1109/ispass.2015.7095797",
     ),
-    "parameters": ("Parameter spaces", "Lee and others 2007", "10.1145/1229428.1229479"),
+    "parameters": Study(
+        "Parameter spaces",
+        "Can some runs predict a program's time at its other settings?",
+        "Lee and others 2007",
+        "10.1145/1229428.1229479",
+    ),
 }
-OWN_DATA = {"clocks": "nv-dvfs"}  # the one paper whose measurements are public
 LIBRARIES = ("portcast", "snakemake", "numpy", "scipy", "pandas", "scikit-learn", "matplotlib")
 
 
@@ -49,37 +80,13 @@ class Overview:
             )
 
     def scores(self, study: str) -> list[Score]:
-        """Those on the store's timings come first: they test the whole path, from a profile to a device."""
         scores = (score for section in self.studies[study] for score in section.scores)
-        return sorted(scores, key=lambda score: not score.recorded)
+        return sorted(scores, key=lambda score: score.place)
 
-    def scoreboard(self) -> list[list[str]]:
-        """The header and the rows. A study with nothing to score keeps its row."""
-        unscored = Score(measure="not scored in this run", paper="", ours="", baseline="", data="")
-        rows = [
-            [PAPERS[study][1], score.measure, score.paper, score.ours, score.baseline, _whose(study, score)]
-            for study in STUDIES
-            for score in self.scores(study) or [unscored]
-        ]
-        return [["Paper", "Measure", "Its figure", "portcast", "Trivial baseline", "Data"], *rows]
-
-    def summary(self) -> str:
-        lines = []
-        for study in STUDIES:
-            lines += [f"{PAPERS[study][0]}"] if self.scores(study) else []
-            lines += [f"  {s.measure}: {s.ours}; baseline {s.baseline}" for s in self.scores(study)]
-        lines += (["Left out"] if self.left_out else []) + [f"  {line}" for line in self.left_out]
-        lines.append(
-            f"Open {RESULTS}/report.html. Its parts are in {RESULTS}/tables, figures and predictions."
-        )
-        return "\n".join(lines)
-
-
-def _whose(study: str, score: Score) -> str:
-    if not PAPERS[study][2]:
-        return score.data
-    own = score.data.partition(":")[0] == OWN_DATA.get(study)
-    return score.data and (f"The paper's own. {score.data}" if own else f"Stand-in. {score.data}")
+    def closing_words(self) -> str:
+        lines = ["Left out", *(f"  {line}" for line in self.left_out)] if self.left_out else []
+        where = f"Open {RESULTS}/report.html. Its parts are in {RESULTS}/tables, figures and predictions."
+        return "\n".join([*lines, where])
 
 
 def software() -> list[list[str]]:

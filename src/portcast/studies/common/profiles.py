@@ -25,5 +25,5 @@ def check_path(benchmark: Benchmark, folder: Path = PROFILES) -> Path:
 
 
 def read_profiles(benchmark: Benchmark, folder: Path = PROFILES) -> list[Profile]:
-    """The profiles at its `profile_sizes`, as the rule `profile_benchmark` wrote them."""
+    """The profiles at its `profile_sizes`, as `profile_benchmark` wrote them."""
     return [read_profile(profile_path(benchmark, size, folder)) for size in benchmark.profile_sizes]

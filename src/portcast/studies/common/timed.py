@@ -5,6 +5,7 @@ A timing can only test the forecast of the same port. Counts, strides and trips 
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 from portcast.forecast.mappings import ThreadMapping, mappings
@@ -33,8 +34,12 @@ class TimedPort:
 
     def results(self) -> set[str]:
         """The arrays that the harness reads after a repetition, which a profile does not see."""
-        sources = "".join(self._source(path.name) for path in self.benchmark.sources())
+        sources = "".join(self._source(path.name) for path in self._paths)
         return {name.strip() for names in _RESULTS.findall(sources) for name in names.split(",")}
+
+    @cached_property
+    def _paths(self) -> list[Path]:
+        return self.benchmark.sources()
 
     def _mapping(self, tree: NestTree, top: Nest) -> ThreadMapping:
         inside = sorted(tree.within(top), key=lambda nest: nest.id)
@@ -58,7 +63,7 @@ class TimedPort:
         benchmark = self.benchmark
         if mix := benchmark.kind == "generated" and mix_named(benchmark.name):
             return kernel_source(mix) if name == benchmark.path.name else ""
-        paths = [benchmark.path] if name == benchmark.path.name else benchmark.sources()
+        paths = [benchmark.path] if name == benchmark.path.name else self._paths
         path = next((path for path in paths if path.name == name), None)
         return path.read_text(encoding="utf-8-sig", errors="replace") if path else ""
 

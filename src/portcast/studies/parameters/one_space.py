@@ -20,6 +20,7 @@ from portcast.parameters.scaling import Forecaster
 from portcast.parameters.views import TERMS_CAPTION, best_table
 from portcast.report.section import ReportSection
 from portcast.report.style import note_figure
+from portcast.report.tables import plain_csv
 from portcast.stats.encoding import setting_numbers
 from portcast.stats.validation import PREDICTION_COLUMNS, Fold, cross_validate, relative_errors
 from portcast.studies.parameters.layout import SWEEP_PREFIX, space_file, space_tables
@@ -90,7 +91,7 @@ def _title(name: str) -> str:
 
 def _leave(name: str, **tables: pd.DataFrame) -> None:
     for stem, table in tables.items():
-        write_file(Path(space_file(name, f"{stem}.csv")), table.to_csv(index=False, float_format="%.6g"))
+        write_file(Path(space_file(name, f"{stem}.csv")), plain_csv(table))
 
 
 def _fit_and_score(estimator: Any, space: Space, fold: Fold) -> tuple[Any, pd.DataFrame, dict[str, float]]:

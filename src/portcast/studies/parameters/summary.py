@@ -14,6 +14,7 @@ from portcast.parameters.figures import (
     draw_residuals,
     plain_log_ticks,
 )
+from portcast.report.contents import Score, Scored
 from portcast.report.section import ReportSection
 from portcast.report.style import new_figure, note_figure
 from portcast.stats.validation import PREDICTION_COLUMNS, relative_errors
@@ -25,7 +26,8 @@ from portcast.studies.parameters.layout import (
     space_file,
 )
 
-PAPER = "2.2-10.5"
+PAPER_PERCENT = 2.2, 10.5
+PAPER = "-".join(map(str, PAPER_PERCENT))
 TITLE = "Models over a parameter space"
 PANEL_INCHES = (2.9, 2.4)
 PROTOCOL = (
@@ -116,16 +118,23 @@ def _gather(spaces: list[str], stem: str) -> pd.DataFrame:
 
 def _score(section: ReportSection, errors: pd.DataFrame) -> None:
     for dataset, rows in errors[~errors.program.str.startswith(SWEEP_PREFIX)].groupby("dataset", sort=False):
-        spans = rows.groupby("model")["median error (%)"].agg(lambda e: f"{e.min():.1f}-{e.max():.1f}%")
-        source = "published for Stampede2" if dataset == STAMPEDE2 else "measured here"
-        noise = rows["noise (%)"]
-        beside = f" (noise {noise.min():.1f}-{noise.max():.1f}%)" if noise.notna().all() else ""
+        medians = rows.pivot_table("median error (%)", "program", "model", sort=False)
+        note = "The paper modelled other programs, on other machines."
+        if (noise := rows["noise (%)"]).notna().all():
+            note += f" The scatter between repeated runs alone makes an error of up to {noise.max():.1f}%."
         section.score(
-            measure=f"Median error over a parameter space, {source}",
-            paper=f"{PAPER}%",
-            ours=spans["portcast"] + beside,
-            baseline=f"{spans['power law']} (power law)",
-            data=f"{source}: {', '.join(rows.program.unique())}",
+            Score(
+                measure="The time at settings that were not sampled (median error)",
+                unit="% error",
+                cases=[
+                    Scored(platforms=[], case=str(program), ours=one["portcast"], baseline=one["power law"])
+                    for program, one in medians.iterrows()
+                ],
+                rule="a power law",
+                datasets=[dataset] if dataset == STAMPEDE2 else [],
+                paper_range=PAPER_PERCENT,
+                note=note,
+            )
         )
 
 

@@ -33,7 +33,6 @@ def size_trends(comparisons: Sequence[PlatformPair]) -> Figure:
         for panel, quantity in ((times, "time (s)"), (gains, "speedup (times)")):
             panel.set(xscale="log", yscale="log", ylabel=quantity, title=comparison.dataset)
             panel.set_xlabel(f"input size ({comparison.work_unit})")
-            panel.minorticks_off()  # they are not drawn in this style, but laying them out takes seconds
             panel.legend(fontsize="x-small")
     return figure
 

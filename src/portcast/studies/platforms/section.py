@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from portcast.datasets import opendwarfs
+from portcast.report.contents import Score, Scored
 from portcast.report.section import ReportSection
 from portcast.studies.common.counts import SUITE
 from portcast.studies.platforms import figures, tables
@@ -18,6 +19,12 @@ DRIVERS = (
     f"stable driver's cluster is selected on {STABLE:.0%} of the resamples or more. ranking_stability is the "
     "resamples' mean rank correlation with the whole."
 )
+DIFFERENCES = {
+    opendwarfs.NAME: "The paper used the Phi's hardware counters. These counts come from instrumented runs "
+    "on a CPU.",
+    SUITE: "The paper used a Xeon Phi, its hardware counters and a Tesla. The tables below say what takes "
+    "their place.",
+}
 
 
 def write_section(section: ReportSection, everything: Sequence[Findings], seed: int) -> None:
@@ -79,17 +86,19 @@ def write_section(section: ReportSection, everything: Sequence[Findings], seed: 
 
 
 def _score(section: ReportSection, errors: pd.DataFrame) -> None:
-    for dataset, data in (
-        (opendwarfs.NAME, "opendwarfs (published); instrumented-run features stand in for Phi counters"),
-        (SUITE, "the suite's timings in the store"),
-    ):
-        if len(lines := errors[errors["data"] == dataset]):
-            section.score(
-                measure=f"Error factor from counters, program held out ({', '.join(lines.platform)})",
-                paper="none in its abstract",
-                ours=", ".join(f"{factor:.2f}x" for factor in lines.error_factor),
-                baseline=", ".join(f"{factor:.2f}x" for factor in lines.size_only_error_factor)
-                + " (size only)",
-                data=data,
-                recorded=dataset == SUITE,
+    for dataset, note in DIFFERENCES.items():
+        section.score(
+            Score(
+                measure="An unseen program's time, from counts of what it does",
+                unit="error factor",
+                cases=[
+                    Scored(
+                        platforms=[one.platform], ours=one.error_factor, baseline=one.size_only_error_factor
+                    )
+                    for one in errors[errors["data"] == dataset].itertuples()
+                ],
+                rule="from the input's size alone",
+                datasets=[] if dataset == SUITE else [dataset],
+                note=f"{note} The paper's abstract gives no error.",
             )
+        )

@@ -14,8 +14,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from portcast.stats.resampling import positions_interval
 from portcast.stats.validation import cross_validate
-from portcast.studies.speedup.validation import OURS, family_folds, over_families, told_apart
+from portcast.studies.speedup.validation import OURS, family_folds, told_apart
 
 MAGNITUDE = "magnitude"
 MAGNITUDE_EDGES = (1, 10, 100)
@@ -132,15 +133,26 @@ def accuracy(classes: pd.DataFrame) -> float:
 
 def balanced_accuracy(classes: pd.DataFrame) -> float:
     """The mean, over the classes that occur, of the share of a class's rows that are found."""
-    measured, predicted = classes.measured.to_numpy(), classes.predicted.to_numpy()
-    return float(100 * np.mean([(predicted[measured == one] == one).mean() for one in np.unique(measured)]))
+    return _balanced(classes.measured.to_numpy(int), classes.predicted.to_numpy(int))
+
+
+def _balanced(measured: np.ndarray, predicted: np.ndarray) -> float:
+    rows, found = np.bincount(measured), np.bincount(measured, predicted == measured)
+    return float(100 * np.mean(found[rows > 0] / rows[rows > 0]))
+
+
+def _balanced_interval(classes: pd.DataFrame, seed: int, draws: int) -> tuple[float, float]:
+    measured, predicted = classes.measured.to_numpy(int), classes.predicted.to_numpy(int)
+    return positions_interval(
+        lambda rows: _balanced(measured[rows], predicted[rows]), classes.fold, seed, draws
+    )
 
 
 def class_table(classes: pd.DataFrame, seed: int, draws: int) -> pd.DataFrame:
     lines = []
     for (dataset, device, task, model), every in classes.groupby(CLASS_COLUMNS[:4], sort=False):
         scored = every[every.unscored == ""]
-        low, high = over_families(scored, scored.fold, balanced_accuracy, seed, draws)
+        low, high = _balanced_interval(scored, seed, draws)
         lines.append(
             [
                 *(dataset, device, task, model),

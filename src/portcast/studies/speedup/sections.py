@@ -7,17 +7,19 @@ from portcast.config.speedup import SpeedupSettings
 from portcast.datasets.download import HOW_TO_GET_DATA
 from portcast.datasets.rajaperf import SWEEPS, V100
 from portcast.forecast import Calibration
+from portcast.report.contents import IN_VIEW, Score, Scored
 from portcast.report.section import ReportSection
 from portcast.stats.validation import PREDICTION_COLUMNS
 from portcast.studies.speedup import classes, figures, nodes, suite_tables, validation
 from portcast.studies.speedup.calibrate import coefficient_table
-from portcast.studies.speedup.rows import PUBLISHED, SUITE, DataAtHand, with_applications
+from portcast.studies.speedup.rows import SUITE, DataAtHand, with_applications
 from portcast.studies.speedup.validation import OURS
 
 STUDY = "speedup"
 SCALING_TOLERANCE_PERCENT = 5
 DRAWS, QUICK_DRAWS = 300, 40  # of the bootstrap
 QUICK_TREES = 8
+PAPER_ACCURACY = 77, 90
 
 
 def write_suite(
@@ -164,37 +166,49 @@ def _write_classes(
         thresholds = table[table.task != classes.MAGNITUDE]
         on_accelerators = thresholds.device.isin(rows.label[rows.kind != "cpu"]) & (thresholds.data == SUITE)
         asked = thresholds[on_accelerators | (thresholds.data == V100)]
-        for (dataset, device), own in asked.groupby(["data", "device"]):
-            ours, majority = (own["accuracy %"][own.model == model] for model in (OURS, "majority"))
-            section.score(
-                measure=f"{_whose(device, dataset)} speedup above a threshold, accuracy",
-                paper="77-90% (other GPUs)",
-                ours=f"{ours.min():.0f}-{ours.max():.0f}%",
-                baseline=f"{majority.min():.0f}-{majority.max():.0f}% (majority)",
-                data=_source(dataset),
-                recorded=dataset == SUITE,
+        for _, own in asked.groupby(["data", "device"]):
+            section.score(_class_score(own))
+
+
+def _class_score(table: pd.DataFrame) -> Score:
+    ours, majority = (table[table.model == model] for model in (OURS, "majority"))
+    dataset = table["data"].iloc[0]
+    return Score(
+        measure="Whether the speedup over one core reaches a threshold",
+        unit="% right",
+        cases=[
+            Scored(platforms=[device], case=f"At least {task}?", ours=accuracy, baseline=baseline)
+            for device, task, accuracy, baseline in zip(
+                ours.device, ours.task, ours["accuracy %"], majority["accuracy %"], strict=True
             )
-
-
-def _whose(device: str, dataset: str) -> str:
-    return device if dataset == SUITE else device + PUBLISHED
-
-
-def _source(dataset: str) -> str:
-    return "measured (store)" if dataset == SUITE else f"published ({dataset})"
+        ],
+        rule="always the most common answer",
+        datasets=[] if dataset == SUITE else [dataset],
+        paper_range=PAPER_ACCURACY,
+        note="The paper used 18 other benchmarks and two older GPUs. Ours comes from a model of time, not "
+        f"from a classifier, and leaves out copies. {IN_VIEW}",
+        place=0 if dataset == SUITE else 1,
+    )
 
 
 def _score_errors(section: ReportSection, errors: pd.DataFrame) -> None:
     for (dataset, device), own in errors.groupby(["data", "device"]):
         lines = own.set_index("model")
-        ours = lines.loc[OURS]
+        ours, note = lines.loc[OURS], f"The paper forecasts no times. {IN_VIEW}"
+        if ours["all rows"] > ours["scored rows"]:
+            note += (
+                " Kernels whose GPU version does more than their serial code implies are left out. With "
+                f"them, the factor is {ours['error factor, all']:.2f}."
+            )
+        baseline = lines["error factor"]["roofline"]
         section.score(
-            measure=f"{_whose(device, dataset)} time, error factor",
-            paper="none",
-            ours=f"{ours['error factor']:.2f} ({ours['error factor, all']:.2f} over all rows)"
-            if ours["all rows"] > ours["scored rows"]
-            else f"{ours['error factor']:.2f}",
-            baseline=f"{lines['error factor']['roofline']:.2f} (roofline)",
-            data=_source(dataset),
-            recorded=dataset == SUITE,
+            Score(
+                measure="A benchmark's time",
+                unit="error factor",
+                cases=[Scored(platforms=[device], ours=ours["error factor"], baseline=baseline)],
+                rule="the hardware's peak rates",
+                datasets=[] if dataset == SUITE else [dataset],
+                note=note,
+                place=3 if dataset == SUITE else 4,
+            )
         )

@@ -1,6 +1,6 @@
 """The protocols: a family held out on every device, and then a device held out as well."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from portcast.forecast.calibration import LAWS
 from portcast.forecast.fitting.time_model import TimeModel
-from portcast.stats.resampling import bootstrap_interval
+from portcast.stats.resampling import positions_interval
 from portcast.stats.validation import (
     PREDICTION_COLUMNS,
     Fold,
@@ -80,18 +80,10 @@ def out_of_fold(
     return pd.concat(parts).dropna(subset="predicted")  # a constant speedup needs a CPU time
 
 
-def over_families(
-    predictions: pd.DataFrame,
-    families: pd.Series,
-    score: Callable[[pd.DataFrame], float],
-    seed: int,
-    draws: int,
-) -> tuple[float, float]:
-    """The bootstrap interval of a score. A frame of one numeric type resamples several times as fast."""
-    numbers = predictions[["measured", "predicted"]].assign(family=pd.factorize(families, sort=True)[0])
-    return bootstrap_interval(
-        pd.DataFrame(numbers.to_numpy(float), columns=numbers.columns), score, "family", seed, draws
-    )
+def error_interval(predictions: pd.DataFrame, seed: int, draws: int) -> tuple[float, float]:
+    """The bootstrap interval of the error factor, over families."""
+    errors = np.abs(np.log((predictions.predicted / predictions.measured).to_numpy(float)))
+    return positions_interval(lambda rows: np.exp(errors[rows].mean()), predictions.family, seed, draws)
 
 
 def error_table(predictions: pd.DataFrame, seed: int, draws: int) -> pd.DataFrame:
@@ -101,7 +93,7 @@ def error_table(predictions: pd.DataFrame, seed: int, draws: int) -> pd.DataFram
         if scored.empty:
             continue
         long = scored[scored.measured > LONG_SECONDS]
-        low, high = over_families(scored, scored.family, error_factor, seed, draws)
+        low, high = error_interval(scored, seed, draws)
         lines.append(
             {
                 "data": dataset,

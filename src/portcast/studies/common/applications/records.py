@@ -35,7 +35,7 @@ def write_record(profiles: Sequence[Profile], path: Path) -> None:
 
 
 def place_of(nest: Nest) -> str:
-    return f"{Path(nest.file).name}:{nest.line}"
+    return f"{nest.file.rpartition('/')[2]}:{nest.line}"
 
 
 def counts_only(profiles: Iterable[Profile], places: Collection[str]) -> list[Profile]:

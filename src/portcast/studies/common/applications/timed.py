@@ -22,9 +22,9 @@ def at_size(profiles: Sequence[Profile], size: float) -> Profile:
 
 def timed_nests(tree: NestTree, loop: TimedLoop) -> list[Nest]:
     found = []
-    for nest in tree.nests.values():
+    for nest in (nest for nest in tree.nests.values() if place_of(nest) == loop.at):
         own, *around = map(place_of, tree.around(nest))
-        if own == loop.at and own not in around and nest.iterations and loop.under in (None, *around):
+        if own not in around and nest.iterations and loop.under in (None, *around):
             found.append(nest)
     if len(found) < max(loop.nth, default=1):
         raise PortcastError(f"the profile has {len(found)} timed loop(s) at {loop.at}")
