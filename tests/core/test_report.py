@@ -42,13 +42,13 @@ def test_no_figure_mixes_timings_of_two_origins(overview):
     lines = Scoreboard(overview, NAMES).lines["advice"]
     assert [(line.on, line.ours, line.baseline, line.paper, line.origin) for line in lines] == [
         (
-            "NVIDIA H100, all CPU cores",
-            *("off by a factor of 1.19", "off by a factor of 4.60 to 7.50", "no figure"),
+            "NVIDIA H100 and all CPU cores",
+            *("off by a factor of 1.19", "off by a factor of 4.60 to 7.50", "none given"),
             "Measured by portcast's authors",
         ),
         (
             "all CPU cores",
-            *("off by a factor of 1.50", "off by a factor of 4.00", "no figure"),
+            *("off by a factor of 1.50", "off by a factor of 4.00", "none given"),
             "Measured here, on desk",
         ),
     ]
@@ -58,7 +58,7 @@ def test_a_study_opens_with_its_best_placed_score_and_draws_its_values(overview)
     scoreboard = Scoreboard(overview, NAMES)
     line = scoreboard.first("speedup")
     assert (line.on, line.ours, line.paper) == ("V100", "95% right", "77 to 90% right")
-    assert line.origin.startswith("Published: Cummins")
+    assert line.origin.startswith("Published by Cummins")
     (panel,) = opening_figure(scoreboard.first("advice")).axes
     ends = [[bar.get_x() + bar.get_width() for bar in bars] for bars in panel.containers]
     assert ends == [pytest.approx([1.194, 1.186]), pytest.approx([7.5, 4.6])]
@@ -78,6 +78,7 @@ def test_the_page_opens_with_the_papers_keeps_names_as_text_and_says_what_is_mis
     assert "<script>" not in page
     assert page.count("&lt;script&gt;") == 4
     assert "Christoforidis" in page
+    assert "Published data is missing" in page
     assert len(pd.read_csv(tmp_path / "results/tables/papers.csv")) == 5
     assert len(pd.read_csv(tmp_path / "results/tables/scoreboard.csv")) == 4 + 4
     assert re.search("cgo17 .no route.*PORTCAST_DATA_MIRROR", overview.closing_words())

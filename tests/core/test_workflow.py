@@ -68,6 +68,22 @@ def test_init_lays_out_the_workflow_and_overwrites_nothing(tmp_path, portcast):
     assert portcast("init", tmp_path / "config.yaml").returncode == 2
 
 
+def test_only_the_users_own_programs_use_the_users_compile_cache(tmp_path, snakemake):
+    (tmp_path / "mine.yaml").write_text("programs: {mine: {folder: ., build: make, run: ./mine}}")
+    targets = ["results/profiles/dot", "results/advice/profiles/mine", "results/advice/profiles/waves"]
+    plan = snakemake(
+        tmp_path, *targets, "--dry-run", "--printshellcmds", "--configfile", tmp_path / "mine.yaml"
+    )
+    commands = re.findall(
+        r"(?:PORTCAST_CACHE_(\S+) )?\S+ \S+/scripts/(\w+).py .*logs/\S+/([a-z]+)", plan.stdout
+    )
+    assert set(commands) == {
+        ("GB=0", "profile_benchmark", "benchmarks"),
+        ('DIR="$PWD"/results/build', "advice_profile", "waves"),
+        ("", "advice_profile", "mine"),
+    }
+
+
 def test_a_benchmark_is_profiled_in_one_batch_whichever_others_are_chosen(tmp_path):
     shutil.copy(BENCHMARKS / "dot.cpp", tmp_path / "mine.cpp")
     every = load_benchmarks(tmp_path)

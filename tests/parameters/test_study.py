@@ -22,7 +22,7 @@ SUMMARY = section_files("parameters", layout.SUMMARY_TABLES, layout.SUMMARY_FIGU
 def test_published_rows_are_read_by_position(tmp_path):
     path = tmp_path / "runs.csv"
     path.write_text("a,b,c,avg\n7,10,20,3,0.5\n8,11,21,4,0.75\n")
-    runs = stampede2.read_runs(path, stampede2.Layout({1: "m", 3: "kind"}, 4, ("kind",)))
+    runs = stampede2.read_runs(path, stampede2.RowLayout({1: "m", 3: "kind"}, 4, ("kind",)))
     assert runs.to_dict("list") == {"m": [10, 11], "kind": ["3", "4"], "seconds": [0.5, 0.75]}
 
 

@@ -119,7 +119,8 @@ def _score(errors: pd.DataFrame, caveat: str) -> Score:
             for row in errors.to_dict("records")
         ],
         rule="the same speedup for every program",
-        note=f"The paper gives bounds for other programs, and its abstract gives no error. {IN_VIEW}{caveat}",
+        note="The programs are our benchmarks. The paper gives bounds for other programs, and its abstract "
+        f"gives no error. {IN_VIEW}{caveat}",
     )
 
 

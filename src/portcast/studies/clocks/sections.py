@@ -51,8 +51,8 @@ def write_paper(section: ReportSection, settings: Config, datasets: list[str]) -
                 cases=_cases(table, "boosted trees %", "1 / clock %"),
                 rule=INVERSE_RULE,
                 datasets=[nv_dvfs.NAME],
-                note=f"The data and the method are the paper's own, with {effort.held_out}. It fitted 1,000 "
-                f"trees, and we fit {effort.trees}.",
+                note=f"The data and the method are the paper's own, but with {effort.trees} decision trees "
+                f"for its 1,000, and with {effort.held_out}.",
                 place=0,
             )
         )

@@ -44,7 +44,7 @@ class PlainNames:
     def origin(self, platforms: Iterable[str], published: Iterable[str] = ()) -> str:
         """Who timed these platforms. `published` names data sets; with none, the store has the timings."""
         if credits := [datasets()[name].credit for name in published]:
-            return "Published: " + ". ".join(dict.fromkeys(credits))
+            return "Published by " + "; ".join(dict.fromkeys(credits))
         machines = (machine for platform in platforms for machine in self._machines(platform))
         return ". ".join(dict.fromkeys(map(self.measurer, machines))) or HERE
 

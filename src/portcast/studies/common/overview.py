@@ -72,6 +72,7 @@ class Overview:
         notes = (line for section in sections for line in section.left_out)
         # How to get the data is said once, in the first line.
         self.left_out = list(dict.fromkeys(line.removesuffix(HOW_TO_GET_DATA).strip() for line in notes))
+        self.lacks_data = bool(missing_datasets)
         if missing_datasets:
             reasons = "; ".join(dict.fromkeys(filter(None, missing_datasets.values())))
             names = ", ".join(missing_datasets)

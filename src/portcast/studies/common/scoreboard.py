@@ -30,7 +30,7 @@ class ScoreLine:
 
     @property
     def on(self) -> str:
-        return ", ".join(dict.fromkeys(filter(None, self.hardware)))
+        return _listed(filter(None, self.hardware))
 
     @property
     def ours(self) -> str:
@@ -46,9 +46,14 @@ class ScoreLine:
 
     def _span(self, values: Iterable[float | None]) -> str:
         if not (known := [value for value in values if value is not None]):
-            return "no figure"
+            return "none given"
         ends = dict.fromkeys(f"{end:.{DIGITS[self.score.unit]}f}" for end in (min(known), max(known)))
         return _PHRASES[self.score.unit].format(" to ".join(ends))
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = list(dict.fromkeys(names)) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _lines(score: Score, names: PlainNames) -> Iterator[ScoreLine]:
@@ -57,7 +62,7 @@ def _lines(score: Score, names: PlainNames) -> Iterator[ScoreLine]:
         by_origin.setdefault(names.origin(case.platforms, score.datasets), []).append(case)
     for origin, cases in by_origin.items():
         hardware = [
-            ", ".join(names.hardware(one, published=bool(score.datasets)) for one in case.platforms)
+            _listed(names.hardware(one, published=bool(score.datasets)) for one in case.platforms)
             for case in cases
         ]
         yield ScoreLine(score, cases, hardware, origin)
@@ -90,7 +95,8 @@ class Scoreboard:
                 text += (
                     f"{ABOUT[study].title}\n"
                     f"  {line.score.measure}{f', on {line.on}' if line.on else ''}\n"
-                    f"  Ours: {line.ours}. A simple rule: {line.baseline}. Timings: {line.origin}.\n"
+                    f"  Ours: {line.ours}. A simple rule: {line.baseline}.\n"
+                    f"  The timings were {line.origin[0].lower()}{line.origin[1:]}.\n"
                 )
         return text
 

@@ -22,7 +22,7 @@ DRIVERS = (
 DIFFERENCES = {
     opendwarfs.NAME: "The paper used the Phi's hardware counters. These counts come from instrumented runs "
     "on a CPU.",
-    SUITE: "The paper used a Xeon Phi, its hardware counters and a Tesla. The tables below say what takes "
+    SUITE: "The paper used a Xeon Phi, its hardware counters and a Tesla. The study's tables say what takes "
     "their place.",
 }
 
