@@ -110,3 +110,5 @@ case ${route:-pip} in
         ;;
     *) echo "ROUTE must be pip or conda, not $route." >&2 && exit 2 ;;
 esac
+# An editable install is not compiled. Where PYTHONDONTWRITEBYTECODE is set, every job would compile it again.
+.venv/bin/python -m compileall -q src

@@ -79,7 +79,7 @@ def test_the_workflow_finishes_through_real_slurm(site):
     assert host["MinMemoryNode"] == gpu["MinMemoryNode"] == "0"  # all that the node has
     ordinary = jobs["rule_measured_speedups"]
     assert (ordinary["TimeLimit"], ordinary["MinMemoryNode"]) == ("00:30:00", "4000M")
-    assert sum("profile_benchmark" in line for line in lines) == 1
+    assert sum("profile_benchmark" in line for line in lines) == 2
 
     timings = site.timings()
     timings = timings[timings["benchmark"] == "one"].set_index("device")
