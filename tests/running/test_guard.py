@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from portcast.errors import InputError
-from portcast.running import tree_copy
+from portcast.running import processes, tree_copy
 from portcast.running.runs import PRINTED, run_program
 from portcast.running.scratch import scratch_for
 
@@ -178,3 +178,12 @@ def test_too_large_a_tree_is_refused(home, monkeypatch):
     monkeypatch.setattr(tree_copy, "MOST_FILES", 1)
     with pytest.raises(InputError, match="too much to copy"), scratch_for(home / "my tree", "", print):
         pass
+
+
+def test_a_run_that_is_stopped_while_its_guard_starts_still_ends(home, monkeypatch):
+    for name in ("STALLED_SECONDS", "MOVING_SECONDS"):
+        monkeypatch.setattr(processes, name, 1e-5)
+    with scratch_for(home / "my tree", "", print) as scratch:
+        for _ in range(20):
+            done = run_program(scratch, scratch.unbuilt, ["true"], os.environ, 20, home / "tapes", "stalled")
+            assert done.outcome.status == 0

@@ -139,7 +139,7 @@ bool run_traced(char **command, int *status, struct rusage *usage) {
     const bool is_seized =
         child > 0 && !ptrace(PTRACE_SEIZE, child, 0, options) && write(ready[1], "", 1) == 1;
     close(ready[1]);
-    if (!is_seized || read(filtered[0], &word, 1) != 1) {
+    if (!is_seized) {
         waitpid(child, NULL, 0);
         return false;
     }
@@ -151,5 +151,6 @@ bool run_traced(char **command, int *status, struct rusage *usage) {
         else
             restore(task, false);
     }
-    return true;
+    // Only now, since a child that gets a signal before it has written waits for the loop above.
+    return read(filtered[0], &word, 1) == 1;
 }
