@@ -1,8 +1,11 @@
-# `make run`, `make quick` and `make test` each set up .venv/ first. ROUTE=pip or ROUTE=conda overrides the choice.
+# Each target sets up .venv/ first. ROUTE=pip or ROUTE=conda overrides the choice.
 CORES ?= 8
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# Some containers set this, and every job and command would then compile the package's Python again.
+unexport PYTHONDONTWRITEBYTECODE
+PYTEST = OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 pytest --numprocesses auto --dist loadfile
 
-.PHONY: run quick test lint check-manual setup
+.PHONY: run quick test test-all lint check-manual setup
 
 run: setup
 	snakemake --cores $(CORES)
@@ -11,7 +14,10 @@ quick: setup
 	snakemake --cores $(CORES) --config quick=true
 
 test: setup
-	OMP_WAIT_POLICY=passive pytest --numprocesses auto --dist loadfile
+	$(PYTEST) -m 'not slow'
+
+test-all: setup
+	$(PYTEST)
 
 lint: setup
 	ruff check

@@ -1,10 +1,19 @@
+"""What all tests share.
+
+A test that takes about a second of CPU time or more is marked `slow`, unless it is the only one of a command,
+of a kind of rewrite, check or verdict, or of a stored format. In a list of such cases, `quick_cases` names
+the few that are not slow.
+"""
+
 import os
 import subprocess
 import sys
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from warm_python import WarmPython
 
 from portcast.datasets.registry import dataset_files
 
@@ -12,6 +21,20 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem():
+    cases = yield
+    if isinstance(cases, list) and cases and (mark := cases[0].get_closest_marker("quick_cases")):
+        quick = set() if mark.args else {cases[0]}
+        for pattern in mark.args:
+            matching = {case for case in cases if fnmatchcase(case.callspec.id, pattern)}
+            assert matching, f"{cases[0].originalname} has no case {pattern}"
+            quick |= matching
+        for case in set(cases) - quick:
+            case.add_marker("slow")
+    return cases
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -47,13 +70,17 @@ def samples():
 
 @pytest.fixture(scope="session")
 def portcast():
-    """Run the command as a user does."""
+    """Run the command as a user does. With `fresh=True` it never uses the Python that is warm already."""
+    with WarmPython() as warm:
 
-    def run(*arguments, **options):
-        command = [sys.executable, "-m", "portcast", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        def run(*arguments, fresh=False, **options):
+            words = list(map(str, arguments))
+            if not fresh and warm.can_run(**options):
+                return warm.run(words, **options)
+            command = [sys.executable, "-m", "portcast", *words]
+            return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
-    return run
+        yield run
 
 
 @pytest.fixture(scope="session")

@@ -59,7 +59,9 @@ def test_every_field_is_documented(stencil, advisor):
 
 
 def test_from_a_build_to_advice(portcast):
-    done = portcast("advise", "--build", "make", "--", "./soil", 400, 3, cwd=BUNDLE / "examples/soil")
+    done = portcast(
+        "advise", "--build", "make", "--", "./soil", 400, 3, cwd=BUNDLE / "examples/soil", fresh=True
+    )
     assert done.stdout.startswith("Do not port (speedup 1, nothing offloaded)"), done.stderr
     assert "soil.f90:50" in done.stdout
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from times import counted_profile
 
 from portcast.advice.advisor import Question
 from portcast.advice.production.growth import PlainRun, at_size, read_anchor
@@ -34,7 +35,7 @@ def in_boxes(size):
 
 def test_host_time_does_not_grow_where_no_host_work_does(advisor):
     with built("gcc -O2 phantom_host.c -o p -lm", Path(__file__).parent / "programs") as profiler:
-        profiles = [profiler.profile(["./p", str(size)], size=size) for size in (500, 750, 1000)]
+        profiles = [counted_profile(profiler, ["./p", str(size)], size=size) for size in (500, 750, 1000)]
     advice = advisor.advise(profiles, Question(size=200_000), ["h100"])
     [law] = advice.extrapolation.laws
     assert (law.power, law.logarithms, law.exact) == (2, 0, True)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from times import counted_profile
 
 from portcast.advice.advisor import Question
 from portcast.advice.production.growth import at_size
@@ -17,7 +18,7 @@ MEGABYTE = 10**6
 
 def test_a_fill_that_becomes_a_loop_and_a_fixed_table_grow_as_they_do(advisor):
     with built("gcc -O2 fill_crosses_threshold.c -o a -lm", Path(__file__).parent / "programs") as profiler:
-        profiles = [profiler.profile(["./a", str(size)], size=size) for size in (256, 512, 1024)]
+        profiles = [counted_profile(profiler, ["./a", str(size)], size=size) for size in (256, 512, 1024)]
     fills = [[nest for nest in one.nests if "a fill of" in nest.evidence] for one in profiles]
     assert [len(found) for found in fills] == [0, 0, 1]
     advice = advisor.advise(profiles, Question(size=65536), ["h100"])

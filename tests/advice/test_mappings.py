@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from times import counted_profile
 
 from portcast.advice.advisor import Question
 from portcast.advice.planning.program import Program
@@ -20,7 +21,7 @@ def profiled(tmp_path_factory):
         folder = tmp_path_factory.mktemp("mappings")
         shutil.copy(PROGRAMS / name, folder)
         with built(f"gcc -O2 {name} -o p -lm", folder) as profiler:
-            return profiler.profile(["./p"], every_loop=True)
+            return counted_profile(profiler, ["./p"], every_loop=True)
 
     return profile
 

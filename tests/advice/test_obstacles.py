@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from times import counted_profile
 
 from portcast.advice.advisor import Question
 from portcast.advice.text import remarks, wording
@@ -26,7 +27,9 @@ for step in range(100):
 @pytest.fixture(scope="module")
 def obstacle():
     with built("gcc -O2 -Wall -Wextra -Werror obstacles.c -o obstacles -lm", PROGRAMS) as profiler:
-        yield lambda name: profiler.profile(["./obstacles", name, "700" if name == "wavefront" else "1500"])
+        yield lambda name: counted_profile(
+            profiler, ["./obstacles", name, "700" if name == "wavefront" else "1500"]
+        )
 
 
 def line_of(label):

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from times import counted_profile
 
 from portcast.advice import advisor as advisor_module
 from portcast.advice.advisor import Advisor, Question
@@ -49,7 +50,7 @@ def test_a_run_whose_stages_all_count_is_production_as_it_is(made, advisor):
 
 def test_a_batch_of_lookups_is_judged_without_the_making_of_its_table(advisor):
     with built("gcc -O2 lookups.c -o lookups -lm", PROGRAMS) as profiler:
-        port = advisor.advise([profiler.profile(["./lookups"])], Question(), ["h100"]).best
+        port = advisor.advise([counted_profile(profiler, ["./lookups"])], Question(), ["h100"]).best
     assert port.production.repeats == "batch"
     assert port.production.speedup > 10 * port.speedup
 
@@ -76,7 +77,7 @@ def test_the_screen_gives_one_verdict(stencil, advisor):
 @pytest.fixture(scope="module")
 def small():
     with built("gcc -O2 small_input_no.c -o a", PROGRAMS) as profiler:
-        return [profiler.profile(["./a", str(size)], size=size) for size in (60, 90, 130)]
+        return [counted_profile(profiler, ["./a", str(size)], size=size) for size in (60, 90, 130)]
 
 
 def test_a_small_input_is_too_small_to_judge_and_gets_the_size_that_is_not(small, advisor):
@@ -111,7 +112,7 @@ def test_a_mostly_serial_program_is_not_blamed_on_its_size(made, advisor):
 
 def test_a_progress_line_is_named_with_what_the_run_gets_without_it(advisor):
     with built("gcc -O2 progress_line_hides_loop.c -o a -lm", CASES) as profiler:
-        profile = profiler.profile(["./a"])
+        profile = counted_profile(profiler, ["./a"])
     advice = advisor.advise([profile], Question(), ["h100"])
     edit = advice.best.production.after_edit
     assert (advice.recommendation, edit.line, edit.where) == (
@@ -128,7 +129,7 @@ def test_a_progress_line_is_named_with_what_the_run_gets_without_it(advisor):
 @pytest.mark.parametrize(("name", "line"), [("typed_total.f90", 31), ("packed_argument.f90", 26)])
 def test_the_loop_that_matters_is_ported_and_the_steps_around_it_get_no_what_if(name, line, tmp_path):
     with built(f"gfortran -O2 {name} -o a", CASES) as profiler:
-        profile = profiler.profile(["./a"]).model_copy(update={"cores": 2})
+        profile = counted_profile(profiler, ["./a"]).model_copy(update={"cores": 2})
     advice = Advisor(Config(store=tmp_path), ["h100"], "host").advise([profile], Question())
     assert (advice.recommendation, advice.best.offloaded[0].line, advice.blockers) == ("port", line, [])
 

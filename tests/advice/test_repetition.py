@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from times import counted_profile
 
 from portcast.advice.advisor import Question
 from portcast.advice.text import wording
@@ -19,7 +20,9 @@ def advised(advisor):
 
         def advise(name):
             line = next(number for number, text in enumerate(lines, 1) if text.endswith(f"// {name}"))
-            return advisor.advise([profiler.profile(["./a", name])], Question(), ["h100"]).shown, line
+            return advisor.advise(
+                [counted_profile(profiler, ["./a", name])], Question(), ["h100"]
+            ).shown, line
 
         yield advise
 

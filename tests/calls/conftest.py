@@ -1,9 +1,10 @@
 import os
 import subprocess
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
+from times import counted_profile
 
 from portcast.advice.advisor import Advisor, Question
 from portcast.config import Config
@@ -26,10 +27,13 @@ def _links(compiler, libraries):
 
 @pytest.fixture(scope="session")
 def profiled():
-    """`profiled(build, *commands)` builds one of `programs/` and profiles each command, once."""
+    """`profiled(build, *commands)` builds one of `programs/` and profiles each command, once.
+
+    With `counted=True`, the times follow from the counts.
+    """
 
     @cache
-    def profile(build, *commands, sizes=None):
+    def profile(build, *commands, sizes=None, counted=False):
         compiler, *words = build.split()
         libraries = " ".join(word for word in words if word.startswith("-l"))
         if not _links(compiler, libraries):
@@ -37,8 +41,9 @@ def profiled():
         with pytest.MonkeyPatch.context() as patch, built(f"{build} -o app", PROGRAMS) as profiler:
             for name, value in MPI_SETTINGS.items():
                 patch.setenv(name, value)
+            take = partial(counted_profile, profiler) if counted else profiler.profile
             found = [
-                profiler.profile(command.split(), every_loop=True, size=size)
+                take(command.split(), every_loop=True, size=size)
                 for command, size in zip(commands, sizes or [None] * len(commands), strict=True)
             ]
         return found if len(found) > 1 else found[0]
@@ -49,13 +54,9 @@ def profiled():
 @pytest.fixture(scope="session")
 def algebra_sizes(profiled):
     sizes = (8, 12, 16, 32)
-    return profiled("g++ -O2 algebra.cpp -llapacke -lblas", *(f"./app {n}" for n in sizes), sizes=sizes)
-
-
-@pytest.fixture(scope="session")
-def waiting(profiled):
-    """On one rank, and on two."""
-    return profiled("mpicc -O2 mpi_waiting.c -lm", "mpirun -n 1 ./app", "mpirun -n 2 ./app")
+    return profiled(
+        "g++ -O2 algebra.cpp -llapacke -lblas", *(f"./app {n}" for n in sizes), sizes=sizes, counted=True
+    )
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import pytest
 from portcast.devices import load_devices
 from portcast.errors import InputError
 from portcast.forecast.gpu_calls import gpu_call
+from portcast.profiler.calls.timing import FASTEST_REFERENCE_FLOPS_PER_SECOND
 from portcast.profiler.profile import write_profile
 from portcast.profiler.profile.routines import routines
 from portcast.profiler.profile.scaling import extrapolate
@@ -43,7 +44,8 @@ def test_the_data_stays_on_the_device_between_a_call_and_a_loop(blas_only, advis
 
 def test_the_reference_blas_is_warned_of(blas_only, advise):
     (call,) = [nest for nest in blas_only.nests if nest.call]
-    is_slow = call.flops / (call.time_share * blas_only.cpu_seconds) < 8e9  # a tuned one may be installed
+    rate = call.flops / (call.time_share * blas_only.cpu_seconds)
+    is_slow = rate < FASTEST_REFERENCE_FLOPS_PER_SECOND  # a tuned one may be installed
     warned = any("unoptimised reference" in note for note in advise(blas_only).notes)
     assert warned == blas_only.reference_blas == is_slow
 

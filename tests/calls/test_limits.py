@@ -82,7 +82,7 @@ def test_shuffles_and_mirroring_take_time():
 
 
 def test_batches_beyond_the_limits_are_advised_on(profiled, advise):
-    profile = profiled("gfortran -O2 batches.f90 -llapack -lblas", "./app")
+    profile = profiled("gfortran -O2 batches.f90 -llapack -lblas", "./app", counted=True)
     device = advise(profile).best
     assert [(one.line, one.gpu_call) for one in device.offloaded if one.routine] == [
         (20, "cublasDtrsmBatched")

@@ -59,8 +59,8 @@ def test_each_fortran_binding_is_read(profiled, function):
     }
 
 
-def test_waiting_is_no_part_of_the_work(waiting):
-    _, profile = waiting
+def test_waiting_is_no_part_of_the_work(profiled):
+    profile = profiled("mpicc -O2 mpi_waiting.c -lm", "mpirun -n 2 ./app")
     (sweep,) = [nest for nest in profile.nests if nest.invocations == 3000]
     assert [rank.nests[sweep.id][1:] for rank in profile.ranks] == [
         (1500, 1500 * 130_000),

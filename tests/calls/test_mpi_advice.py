@@ -1,11 +1,19 @@
 """MPI programs in the advice."""
 
+from pathlib import Path
+
 import pytest
 
 from portcast.errors import InputError
-from portcast.profiler.profile import write_profile
+from portcast.profiler.profile import read_profile, write_profile
 from portcast.profiler.profile.ranks import on_one_gpu
 from portcast.profiler.profile.scaling import extrapolate
+
+
+@pytest.fixture(scope="module")
+def waiting():
+    """Saved runs of mpi_waiting.c, on one rank and on two. A busy machine may slow either rank the more."""
+    return [read_profile(Path(__file__).parent / f"saved/mpi_waiting_{ranks}.json") for ranks in (1, 2)]
 
 
 @pytest.fixture(scope="module")

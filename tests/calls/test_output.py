@@ -35,7 +35,8 @@ def test_each_interface_is_known_by_its_names():
 
 def test_compressed_output_is_judged(profiled, advise, at):
     profile = profiled("gfortran -O2 -I/usr/include output.f90 -lnetcdff", "./app")
-    assert sum(share for library, share in profile.libraries.items() if "hdf5" in library) > 0.5
+    share = sum(share for library, share in profile.libraries.items() if "hdf5" in library)
+    assert share * profile.cpu_seconds > 0.5 * profile.cost["native_seconds"]
     (loop,) = at(profile.loops, "output.f90", "steps")
     assert loop.verdict == "serial" and "input or output" in loop.evidence
     advice = advise(profile)

@@ -70,13 +70,15 @@ def test_a_destroyed_input_adds_no_work_at_another_size(plans):
 
 def test_a_wrapper_is_told_of_the_calls_of_all_its_callers(profiled, advise):
     (entry,) = [
-        one for one in advise(profiled("gcc -O2 wrapper.c -lfftw3", "./app")).best.offloaded if one.routine
+        one
+        for one in advise(profiled("gcc -O2 wrapper.c -lfftw3", "./app", counted=True)).best.offloaded
+        if one.routine
     ]
     assert "cufftExecD2Z" in entry.mapping.change and "cufftExecZ2D" in entry.mapping.change
 
 
 def test_real_transforms_are_forecast_with_their_shuffles(profiled, advise):
-    advice = advise(profiled("gfortran -O2 real_transform.f90 -lfftw3", "./app"))
+    advice = advise(profiled("gfortran -O2 real_transform.f90 -lfftw3", "./app", counted=True))
     calls = {one.line: one for one in advice.best.offloaded if one.kind == "call"}
     assert {line: one.gpu_call for line, one in calls.items()} == {16: "cufftExecD2Z", 22: "cufftExecZ2D"}
     assert all("shuffles" in one.mapping.change for one in calls.values())

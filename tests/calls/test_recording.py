@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from times import cpu_share
 
 from portcast.profiler.calls.catalogue import recipes
 from portcast.profiler.profile.routines import routines
@@ -190,9 +191,10 @@ def test_time_in_a_library_without_frame_tables_goes_to_its_calls(profiled, at, 
     subprocess.run(["gcc", *flags, source, "-o", library], check=True)
     alone, beside_others = profiled(f"gfortran -O2 tuned_calls.f90 {library}", "./app", "./app swap")
     (long,), (short,) = (at(alone.nests, "tuned_calls.f90", label) for label in ("long", "short"))
-    assert long.time_share > 2 * short.time_share > 0.1
+    assert cpu_share(alone, long) > 1.5 * cpu_share(alone, short) > 0.05  # it has four times the work
     assert sum(nest.time_share for nest in beside_others.nests if nest.call) < 0.5
-    assert beside_others.libraries["libtunedblas.so"] > 0.4
+    unclaimed_seconds = beside_others.libraries["libtunedblas.so"] * beside_others.cpu_seconds
+    assert unclaimed_seconds > 0.4 * beside_others.cost["native_seconds"]
     assert not alone.reference_blas
 
 

@@ -205,7 +205,7 @@ def test_a_refusal_of_nsight_compute_stops_the_sweep_and_says_what_to_do(driver,
 def killed_while_holding(driver, number):
     code = (
         "import time; from portcast.clocks.nvml import *\n"
-        "with open_gpus() as gpus, gpus[0].holding() as hold: hold(Setting(900, 4000)); time.sleep(60)"
+        "with open_gpus() as gpus, gpus[0].holding() as hold: hold(ClockSetting(900, 4000)); time.sleep(60)"
     )
     with subprocess.Popen(
         [sys.executable, "-c", code], stderr=subprocess.PIPE, preexec_fn=lambda: _default_action(number)

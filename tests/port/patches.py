@@ -1,9 +1,11 @@
 """Shared by the tests of the writer: a program's advised patch, and its check."""
 
+import os
 import shutil
 from functools import cache
 
 import pytest
+from times import counted_profile
 
 from portcast.advice.advisor import Advisor
 from portcast.config import load_config
@@ -12,6 +14,9 @@ from portcast.port.check.workspace import Subject
 from portcast.port.porter import Porter
 from portcast.port.steering import Wishes
 from portcast.profiler.passes import built
+from portcast.profiler.profile import PORTABLE
+
+BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search
 
 
 @cache
@@ -23,7 +28,17 @@ def profiled(folder, build, *arguments, **options):
     if not shutil.which(compiler := build.split()[0]):
         pytest.skip(f"{compiler} is not installed")
     with built(build, folder) as profiler:
-        return profiler.profile(["./app", *arguments], **options)
+        return counted_profile(profiler, ["./app", *arguments], **options)
+
+
+def profiled_loops(path, code, size):
+    """Write a generated program. Gives its build, its profile, its marked lines and their portable nests."""
+    path.write_text(code)
+    build = f"{'gcc' if path.suffix == '.c' else 'gfortran'} -O0 {path.name} -o app"
+    profile = profiled(path.parent, build, size, every_loop=True)
+    marked = [number for number, line in enumerate(code.split("\n"), 1) if line.endswith(" kernel")]
+    nests = [one.id for one in profile.nests if one.line in marked and one.verdict in PORTABLE]
+    return build, profile, marked, nests
 
 
 def ported(folder, *profiles, device="h100", **wishes):

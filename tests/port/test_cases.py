@@ -51,9 +51,8 @@ def check(portcast, tree):
         (tree / "my.diff").write_text(
             "".join(difflib.unified_diff(old, new, f"a/{path.name}", f"b/{path.name}"))
         )
-        done = portcast(
-            "check", "my.diff", "--build", build, "--json", *options, "--", "./app", cwd=tree, input=""
-        )
+        line = ["--build", build, "--device", "knl", "--json", *options]  # a build for a GPU takes seconds
+        done = portcast("check", "my.diff", *line, "--", "./app", cwd=tree, input="")
         assert done.stdout, done.stderr
         result = json.loads(done.stdout)
         assert (done.returncode == 0) == (result["verdict"] == "passed")
@@ -117,7 +116,7 @@ RESULTS = {
 
 @pytest.mark.parametrize("kept", RESULTS)
 def test_a_lost_result_fails_wherever_it_alone_shows(check, tmp_path, kept):
-    text = (CASES / "check_blind.c").read_text().replace("step < 100", "step < 5")
+    text = (CASES / "check_blind.c").read_text()
     for line in RESULTS.keys() - {kept}:
         assert RESULTS[line] in text
         text = text.replace(RESULTS[line], "")
@@ -133,7 +132,7 @@ def test_the_right_patch_of_that_program_passes_also_once_it_is_applied(check, p
     )
     subprocess.run(["patch", "-sp1", "-i", "my.diff"], cwd=tree, check=True)
     done = portcast(
-        "check", "my.diff", "--build", "gcc -O2 check_blind.c -o app -lm", "--", "./app", cwd=tree
+        "check", "my.diff", "--build", "gcc -O2 check_blind.c -o app -lm", "--", "./app", cwd=tree, fresh=True
     )
     assert (done.returncode, "applied already" in done.stderr) == (0, True), done.stdout
 

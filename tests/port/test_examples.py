@@ -4,9 +4,11 @@ import json
 import random
 import re
 import shutil
+from functools import partial
 
 import pytest
 import yaml
+from times import counted_profile
 
 from mutants import mutants
 from portcast.advice.advisor import Advisor
@@ -45,7 +47,9 @@ def profile_of(tmp_path_factory):
                 pytest.skip(f"{program} is not installed: apt-get install {package}")
         if not path.exists():
             with built(entry["build"], EXAMPLES / name) as profiler:
-                write_profile(profiler.profile([entry["run"], *ARGUMENTS[name].split()]), path)
+                # Soil's time goes to divisions that wait for each other, which no count shows.
+                take = profiler.profile if name == "soil" else partial(counted_profile, profiler)
+                write_profile(take([entry["run"], *ARGUMENTS[name].split()]), path)
         return path
 
     return path_of

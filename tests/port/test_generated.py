@@ -1,9 +1,9 @@
 """The oracle's generated loops, ported and run in separate memory. Each program knows its right results."""
 
 import itertools
-import os
 
 import pytest
+from patches import BATCHES
 
 from oracle.check import FLAGS, LANGUAGES, write_program
 from oracle.generator import generate
@@ -15,7 +15,6 @@ from portcast.profiler.passes import built
 from portcast.profiler.profile import PORTABLE
 
 LOOPS = 36
-BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search
 SELDOM_PORTED = {"coupled accumulators", "carried scalars", "positions", "scratch memory", "second counters"}
 
 

@@ -1,17 +1,14 @@
 """Random loops with structs, and with branches that the profiled input never takes. A second input does."""
 
-import os
 import random
 import re
 
 import pytest
-from patches import assert_right, profiled
+from patches import BATCHES, assert_right, profiled_loops
 
 from portcast.port.writer import Surveyed, write_loops
-from portcast.profiler.profile import PORTABLE
 
 LOOPS = 60
-BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search
 SEEN = [
     *("a[i] = a[i] + b[i]", "t = b[i] + 1", "a[i] = t", "s.u[i] = s.u[i] + s.k", "p[i].x = p[i].y + a[i]"),
     *("total = total + b[i]", "s.sum = s.sum + a[i]", "b[i] = mod(a[i] + i, 7)", "w[0] = b[i]; a[i] = w[0]"),
@@ -136,11 +133,7 @@ def test_the_patch_is_right_on_a_second_input(gcc_device, tmp_path, ending, batc
         for number, text in enumerate(shown)
     ]
     code = whole.format(loops="\n".join(loops), calls="\n".join(map(call.format, range(LOOPS))))
-    (tmp_path / f"loops.{ending}").write_text(code)
-    build = f"{'gcc' if is_c else 'gfortran'} -O0 loops.{ending} -o app"
-    profile = profiled(tmp_path, build, "24", every_loop=True)
-    marked = {number for number, line in enumerate(code.split("\n"), 1) if line.endswith(" kernel")}
-    nests = [one.id for one in profile.nests if one.line in marked and one.verdict in PORTABLE]
+    build, profile, _, nests = profiled_loops(tmp_path / f"loops.{ending}", code, "24")
     for model in ("openmp", "openacc"):
         written = write_loops(Surveyed(profile, tmp_path, model), nests)
         assert len(written.ported) >= LOOPS // 6 and written.refused

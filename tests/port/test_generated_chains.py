@@ -1,15 +1,11 @@
 """Random tables of rows and arrays of derived types. A second input may break a chain."""
 
-import os
 import random
 
 import pytest
-from patches import assert_right, profiled
+from patches import BATCHES, assert_right, profiled_loops
 
 from portcast.port.writer import Surveyed, write_loops
-from portcast.profiler.profile import PORTABLE
-
-BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search
 
 # Each makes `t[j][i]` for both subscripts from LOW to LOW + n - 1.
 TABLE, BLOCK = "long **t = malloc(n * sizeof *t)", "calloc(n * n, sizeof(long))"
@@ -198,11 +194,7 @@ def test_the_patch_is_right_on_a_second_input(gcc_device, tmp_path, ending, batc
         units="\n".join(text.replace("@", str(number)) for number, (text, _) in enumerate(units)),
         calls="\n".join(map(call.format, range(len(units)))),
     )
-    (tmp_path / f"chains.{ending}").write_text(code)
-    build = f"{'gcc' if is_c else 'gfortran'} -O0 chains.{ending} -o app"
-    profile = profiled(tmp_path, build, "12", every_loop=True)
-    marked = [number for number, line in enumerate(code.split("\n"), 1) if line.endswith(" kernel")]
-    nests = [one.id for one in profile.nests if one.line in marked and one.verdict in PORTABLE]
+    build, profile, marked, nests = profiled_loops(tmp_path / f"chains.{ending}", code, "12")
     needed = {line for line, (_, is_needed) in zip(marked, units, strict=True) if is_needed}
     for model in ("openmp", "openacc"):
         written = write_loops(Surveyed(profile, tmp_path, model), nests)

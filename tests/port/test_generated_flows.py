@@ -1,10 +1,10 @@
 """Random programs with a random choice of their loops ported: is every copy there?"""
 
-import os
 import random
 
 import pytest
 from flows import KERNEL, LANGUAGES, program
+from patches import BATCHES
 
 from portcast.port.check import hosted
 from portcast.port.check.checker import check
@@ -14,7 +14,6 @@ from portcast.profiler.passes import built
 from portcast.profiler.profile import PORTABLE
 
 CASES = 12
-BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search
 
 
 @pytest.mark.parametrize("batch", BATCHES)

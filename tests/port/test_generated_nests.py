@@ -1,10 +1,10 @@
 """Random nests, each given the first mapping that the writer accepts, whatever the advice would choose."""
 
-import os
 import random
 import re
 
 import pytest
+from patches import BATCHES
 
 from portcast.forecast.mappings import ThreadMapping
 from portcast.port.check import hosted
@@ -15,7 +15,6 @@ from portcast.profiler.passes import built
 from portcast.profiler.profile.tree import NestTree
 
 NESTS = 40
-BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search
 BEFORE = ["t = x[i] + 1", "t = b[i][0]", "m = n - 1 - i", "s = 0", "y[i] = 0.5 * y[i]", "t = t + 1", "t = m"]
 AFTER = ["y[i] = y[i] + s", "b[i][0] = b[i][0] + t", "total = total + s", "c[i][1] = line[2]"]
 INSIDE = [

@@ -1,17 +1,15 @@
 """Random loops whose bodies mix the constructs that need a rewrite. Whatever is ported must stay right."""
 
-import os
 import random
 from collections import Counter
 
 import pytest
-from patches import assert_right, profiled
+from patches import BATCHES, assert_right, profiled
 
 from portcast.port.edits import pools
 from portcast.port.writer import Surveyed, write_loops
 from portcast.profiler.profile.tree import NestTree
 
-BATCHES = range(int(os.environ.get("PORTCAST_PORTED_BATCHES", "1")))  # more, for a longer search
 MIXED = 24
 
 # Each in C and in Fortran. `way` is zero in the profiled run alone.

@@ -109,12 +109,12 @@ def test_the_commands_keep_a_users_text_and_store_nothing_without_a_gpu(portcast
         "./app",
         word,
     ]
-    assert portcast(*line).returncode == 0
+    assert portcast(*line, fresh=True).returncode == 0
     assert run([H100]).returncode == 0
     assert archives.read_results(Path("out.tgz"))["1/runs/patched.replay/out"].startswith(
         f"{word}\n".encode()
     )
-    done = portcast("import", "out.tgz")
+    done = portcast("import", "out.tgz", fresh=True)
     assert (done.returncode, "NOT ON A GPU" in done.stdout, "(timers): took" in done.stdout) == (
         0,
         True,
@@ -123,7 +123,7 @@ def test_the_commands_keep_a_users_text_and_store_nothing_without_a_gpu(portcast
     assert not Path("measurements").exists()
 
     Path("p.diff").write_bytes(diff("a[7]", "a[8]"))
-    assert portcast(*line).returncode == 0 and run().returncode == 0
+    assert portcast(*line, fresh=True).returncode == 0 and run().returncode == 0
     done = portcast("import", "out.tgz")
     assert (done.returncode, "last one.txt differs" in done.stdout) == (1, True)
     assert imported(ignored=["last one"]).has_passed

@@ -1,11 +1,11 @@
 """The writer on small programs whose loops say whether they are to be ported."""
 
 import re
-import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 
+import patches
 import pytest
 
 from portcast.errors import InputError
@@ -15,7 +15,6 @@ from portcast.port.check.checker import check
 from portcast.port.check.workspace import Subject, Workspace
 from portcast.port.observed import where
 from portcast.port.writer import Surveyed, Writer, write_loops
-from portcast.profiler.passes import built
 from portcast.profiler.profile.tree import NestTree
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -35,10 +34,7 @@ MODELS = ["openmp", "openacc"]
 
 @cache
 def profiled(folder, build):
-    if not shutil.which(compiler := build.split()[0]):
-        pytest.skip(f"{compiler} is not installed")
-    with built(build, folder) as profiler:
-        return profiler.profile(["./app", "40"], every_loop=True)
+    return patches.profiled(folder, build, "40", every_loop=True)
 
 
 MARK = re.compile(

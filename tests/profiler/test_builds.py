@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from times import cpu_share
 
 from portcast.errors import InputError
 from portcast.profiler.passes import built
@@ -29,6 +30,10 @@ def sweep_of(profile, file="work.c"):
     return sweep
 
 
+def assert_sampled(profile, file="work.c"):
+    assert cpu_share(profile, sweep_of(profile, file)) > 0.5
+
+
 def test_a_moved_gcc_is_caught_by_its_full_path_in_a_mixed_build(profile_of, tmp_path_factory):
     """A copy of the driver under another prefix looks there first, as conda's and Spack's do."""
     driver, moved = Path(shutil.which("gcc")).resolve(), tmp_path_factory.mktemp("moved")
@@ -38,7 +43,7 @@ def test_a_moved_gcc_is_caught_by_its_full_path_in_a_mixed_build(profile_of, tmp
         if folder.name != "bin":
             (moved / folder.name).symlink_to(folder)
     files = FILES | {"build.sh": f"{moved}/bin/gcc -O2 -c work.c && gcc -O2 main.c work.o -o app"}
-    assert sweep_of(profile_of(files, "sh build.sh")).time_share > 0.5
+    assert_sampled(profile_of(files, "sh build.sh"))
 
 
 def test_a_file_that_escapes_the_shims_is_named(profile_of):
@@ -50,7 +55,7 @@ def test_a_file_that_escapes_the_shims_is_named(profile_of):
 def test_a_compiler_is_caught_behind_what_would_hide_it(profile_of, needs, starter):
     needs(starter.split()[0])
     build = f"{starter} {shutil.which('gcc')} -O2 -c work.c && gcc main.c work.o -o app"
-    assert sweep_of(profile_of(FILES, build)).time_share > 0.5
+    assert_sampled(profile_of(FILES, build))
 
 
 @pytest.mark.parametrize(("folder", "is_set_up"), [("../build", False), ("{}/out/build", True)])
@@ -66,7 +71,7 @@ def test_a_build_folder_outside_the_tree(tmp_path, needs, folder, is_set_up):
         subprocess.run(build, shell=True, cwd=tree, check=True, capture_output=True)
     before = {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")}
     with built(build, tree) as profiler:
-        assert sweep_of(profiler.profile([f"{folder}/app"], every_loop=True)).time_share > 0.5
+        assert_sampled(profiler.profile([f"{folder}/app"], every_loop=True))
     assert {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")} == before
 
 
@@ -138,7 +143,7 @@ def test_a_choice_that_instruments_nothing_is_refused(tmp_path, path, words):
 @pytest.mark.parametrize("sanitizers", ["address,undefined", "thread"])
 def test_a_sanitizer_is_left_out_with_a_warning(profile_of, sanitizers):
     profile = profile_of(FILES, f"gcc -O2 -fsanitize={sanitizers} main.c work.c -o app")
-    assert sweep_of(profile).time_share > 0.5
+    assert_sampled(profile)
     assert any("sanitizer" in warning for warning in profile.warnings)
 
 
@@ -173,14 +178,14 @@ def test_a_loop_in_cmakes_precompiled_header_is_reported_there(profile_of, needs
     )
     files = {"CMakeLists.txt": lists, "work.h": WORK, "main.c": MAIN}
     profile = profile_of(files, "cmake -B build && cmake --build build", ["build/app"])
-    assert sweep_of(profile, "work.h").time_share > 0.5
+    assert_sampled(profile, "work.h")
 
 
 def test_a_precompiled_header_left_from_the_users_own_build_is_not_used(profile_of, tmp_path):
     (tmp_path / "work.h").write_text(WORK)
     subprocess.run(["gcc", "-O2", "-g", "-gdwarf-4", tmp_path / "work.h"], check=True)
     profile = profile_of({"main.c": f'#include "work.h"\n{MAIN}'}, "gcc -O2 main.c -o app")
-    assert sweep_of(profile, "work.h").time_share > 0.5
+    assert_sampled(profile, "work.h")
 
 
 def test_a_libtool_wrapper_does_not_link_inside_the_timed_run(profile_of, needs):

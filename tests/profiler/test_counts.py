@@ -1,6 +1,7 @@
 """Counts, footprints and strides against closed forms."""
 
 import pytest
+from times import cpu_share
 
 from portcast.profiler.passes import built
 
@@ -85,10 +86,10 @@ def test_a_matrix_product_has_its_closed_forms(nest, n):
     assert (columns.parent, columns.perfectly_nested, dot.perfectly_nested) == (rows.id, True, False)
 
 
-def test_a_long_regular_nest_is_proven_and_not_traced_to_its_end(nest):
+def test_a_long_regular_nest_is_proven_and_not_traced_to_its_end(profiles, nest):
     rows = nest("rows", 500)
     assert (rows.verdict, rows.basis, rows.footprint_exact) == ("parallel", "proven", False)
-    assert rows.time_share > 0.5
+    assert cpu_share(profiles[500], rows) > 0.5
     assert nest("rows").footprint_exact
 
 

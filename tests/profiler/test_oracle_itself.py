@@ -62,7 +62,7 @@ def said(sections=WHOLE, complete=True, **roles):
         ["line", "time_share", "invocations", "iterations", "flops", "bytes_in", "bytes_out"], 0
     )
     clauses = profiles.Clauses(counter="i", complete=complete, **listed)
-    return format.Loop(
+    return profiles.Loop(
         file="",
         function="",
         verdict="parallel",

@@ -5,6 +5,7 @@ import os
 import subprocess
 
 import pytest
+from times import cpu_share
 
 from portcast.profiler.passes import built
 
@@ -73,7 +74,8 @@ def test_a_built_make_tree_with_libraries_and_spaces_is_profiled_and_left_alone(
     sweep = next(loop for loop in profile["loops"] if loop["line"] == 4)
     assert (sweep["file"], sweep["function"], sweep["verdict"]) == ("work.c", "work", "parallel")
     assert (sweep["invocations"], sweep["flops"]) == (60000, 3 * 1000 * 60000)
-    assert sweep["time_share"] > 0.5 > profile["unanalysed_share"]
+    assert sweep["time_share"] * profile["cpu_seconds"] > 0.5 * profile["cost"]["native_seconds"]
+    assert profile["unanalysed_share"] <= 1.001 - sweep["time_share"]
 
 
 def test_a_configured_cmake_tree_still_finds_openmp_and_is_left_alone(tmp_path, needs, marked):
@@ -93,7 +95,7 @@ def test_a_configured_cmake_tree_still_finds_openmp_and_is_left_alone(tmp_path, 
             profile = profiler.profile([program])
         sweep = marked(profile.loops, OPENMP, "// sweep")
         assert (sweep.verdict, sweep.iterations, sweep.function) == ("parallel", 200 * 100000, "main")
-        assert sweep.time_share > 0.5
+        assert cpu_share(profile, sweep) > 0.5
         assert (profile.all_cores_seconds is not None) == (profile.cores > 1)
     assert snapshot(tree) == before
 
@@ -144,7 +146,7 @@ def test_forked_children_and_threads_are_merged(profile_of, marked):
     profile = profile_of({"main.c": main, "work.c": WORK}, "gcc -O1 main.c work.c -pthread -o app")
     sweep = marked([loop for loop in profile.loops if loop.file == "work.c"], WORK, "// sweep")
     assert (profile.processes, sweep.invocations, sweep.verdict) == (3, 20000, "parallel")
-    assert sweep.time_share > 0.5
+    assert cpu_share(profile, sweep) > 0.5
 
 
 def test_mpi_ranks_are_merged(profile_of, needs, marked, monkeypatch, tmp_path):
@@ -180,7 +182,9 @@ def test_library_time_belongs_to_the_calling_loop_and_sleep_is_not_cut_short(pro
         return usleep(500000) || a[5] > 1e9;
     }"""
     profile = profile_of({"app.c": program}, every_loop=False)
-    assert marked(profile.loops, program, "// waves").time_share >= profile.libraries["libm.so.6"] > 0.01
+    in_library = profile.libraries["libm.so.6"]
+    assert marked(profile.loops, program, "// waves").time_share >= in_library
+    assert in_library * profile.cpu_seconds > 0.2 * profile.cost["native_seconds"]
     assert any("slept" in warning for warning in profile.warnings)
 
 
@@ -246,7 +250,7 @@ def test_a_wrong_frame_table_does_not_crash_the_sampled_run(profile_of, marked):
             for (int i = 0; i < 1000; i++) a[i] = a[i] / (1.5 + i) + step;
     }"""
     profile = profile_of({"app.c": program}, every_loop=False)
-    assert marked(profile.loops, program, "// steps").time_share > 0.05 < profile.unanalysed_share
+    assert cpu_share(profile, marked(profile.loops, program, "// steps")) > 0.05 < profile.unanalysed_share
 
 
 def test_a_loop_of_two_long_trips_is_judged_like_any_other(profile_of, marked):

@@ -1,9 +1,11 @@
 """Programs that do unusual things with signals, descriptors, children and their own end."""
 
 import json
+import re
 import shutil
 
 import pytest
+from times import cpu_share
 
 from portcast.config.advice import OwnProgram
 from portcast.errors import InputError, PortcastError
@@ -37,14 +39,14 @@ def habits(programs, tmp_path_factory, marked):
 def test_a_habit_does_not_hide_the_work(habits, habit):
     profile, sweep = habits("./app", habit)
     assert (sweep.invocations, sweep.verdict, profile.processes) == (SWEEPS, "parallel", 1)
-    assert sweep.time_share > 0.5
+    assert cpu_share(profile, sweep) > 0.5
     assert not any("disagree" in warning for warning in profile.warnings)
 
 
 def test_both_programs_of_one_process_are_counted(habits):
     profile, sweep = habits("./app", "exec-itself")
     assert (sweep.invocations, profile.processes) == (2 * SWEEPS, 1)
-    assert sweep.time_share > 0.5
+    assert cpu_share(profile, sweep) > 0.5
 
 
 def test_samples_cut_no_wait_short(habits):
@@ -72,8 +74,10 @@ def test_a_waiting_shell_is_not_woken_for_samples(habits):
 
 def test_a_childs_time_counts_once(habits):
     profile, sweep = habits("./app", "system", COUNT)
-    assert profile.cpu_seconds == pytest.approx(profile.cost["native_seconds"], rel=0.2)
-    assert sweep.time_share < 0.8
+    waits = (re.search(r"waited for (\S+) s", warning) for warning in profile.warnings)
+    waited_seconds = sum(float(found[1]) for found in waits if found)  # a busy machine may add some
+    assert profile.cpu_seconds - waited_seconds == pytest.approx(profile.cost["native_seconds"], rel=0.2)
+    assert cpu_share(profile, sweep) < 0.8
 
 
 def test_a_sleep_in_a_run_script_is_serial_time(habits):

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+from times import cpu_share
 
 from portcast.errors import InputError
 from portcast.profiler.analysis.line_tables import lines_at
@@ -56,7 +57,7 @@ def profile_of(folder, files, build, command=("./app",)):
 def assert_sweep(profile, place, compiler):
     (sweep,) = [loop for loop in profile.loops if (loop.file, loop.line) == place]
     assert sweep.verdict == "parallel"
-    assert sweep.time_share > 0.5
+    assert cpu_share(profile, sweep) > 0.5
     assert profile.compiler.startswith(compiler)
     assert place[0] in [source.file for source in profile.sources]
     assert not any("disagree" in warning for warning in profile.warnings)
