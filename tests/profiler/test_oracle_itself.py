@@ -93,6 +93,10 @@ RIGHT = {
         [Assign(Place(out, k), a_i), Update(k, "+", 2)],
         {"induction": [("k", {"step": "2"})]},
     ),
+    "counter with a step from the input": (
+        [Assign(out_i, s), Update(s, "+", Place(a, 1))],
+        {"induction": [("s", {})]},
+    ),
     "previous counter": ([Assign(out_i, k), Assign(k, i)], {"induction": [("k", {})]}),
     "scratch": (
         [For(j.variable, 3, (Assign(Place(w, j), operation("+", a_i, j)),)), Assign(out_i, Place(w, 1))],
