@@ -33,6 +33,7 @@ def in_boxes(size):
     return 1000 * size**6 / int(size / 1.6) ** 3
 
 
+@pytest.mark.slow
 def test_host_time_does_not_grow_where_no_host_work_does(advisor):
     with built("gcc -O2 phantom_host.c -o p -lm", Path(__file__).parent / "programs") as profiler:
         profiles = [counted_profile(profiler, ["./p", str(size)], size=size) for size in (500, 750, 1000)]

@@ -16,6 +16,7 @@ SIZES = (100, 200, 400)
 MEGABYTE = 10**6
 
 
+@pytest.mark.slow
 def test_a_fill_that_becomes_a_loop_and_a_fixed_table_grow_as_they_do(advisor):
     with built("gcc -O2 fill_crosses_threshold.c -o a -lm", Path(__file__).parent / "programs") as profiler:
         profiles = [counted_profile(profiler, ["./a", str(size)], size=size) for size in (256, 512, 1024)]

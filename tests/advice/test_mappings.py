@@ -82,6 +82,7 @@ def test_a_split_loop_has_a_launch_for_each_part_and_the_same_work(ports):
     assert split.launches * split.flops == pytest.approx(plain.launches * plain.flops)
 
 
+@pytest.mark.slow
 def test_the_advice_says_what_a_plain_port_would_give_where_that_is_much_slower(profiled, advisor):
     advice = advisor.advise([profiled("thread_shapes.c")], Question(), ["h100"])
     [boxes] = [loop for loop in advice.best.offloaded if loop.function == "boxes"]

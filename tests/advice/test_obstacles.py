@@ -67,6 +67,7 @@ def test_temporaries_of_each_step_are_named_and_the_time_loop_is_no_blocker(obst
     assert advice.blockers == []
 
 
+@pytest.mark.slow
 def test_a_loop_of_allocations_stays_and_is_the_reason(advisor):
     with built("gcc -O2 allocating_loop.c -o p", PROGRAMS) as profiler:
         advice = advisor.advise([profiler.profile(["./p"])], Question(), ["h100"])
@@ -79,6 +80,7 @@ def test_a_loop_of_allocations_stays_and_is_the_reason(advisor):
     assert "malloc from main" in [part.function for part in advice.best.remainder]
 
 
+@pytest.mark.slow
 def test_arrays_cross_the_link_at_every_call_from_python(advisor):
     with built("gcc -O2 -fPIC -shared smooth.c -o libsmooth.so", PROGRAMS) as profiler:
         profile = profiler.profile([sys.executable, "-c", FROM_PYTHON])

@@ -56,6 +56,7 @@ def test_a_program_with_nothing_to_offload_has_a_page(made, advisor):
     assert "Do not port" in text
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("width", [420, 1100])
 def test_in_a_browser(hostile_page, tmp_path, width):
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):

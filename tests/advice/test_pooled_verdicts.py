@@ -26,6 +26,7 @@ def sized(made):
     return profile
 
 
+@pytest.mark.slow
 def test_a_loop_that_went_untraced_keeps_the_verdict_of_a_smaller_run(advise):
     source = Path(__file__).parent / "programs/few_long_trips.c"
     [line] = [at for at, text in enumerate(source.read_text().splitlines(), 1) if text.endswith("// bands")]

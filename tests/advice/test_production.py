@@ -48,6 +48,7 @@ def test_a_run_whose_stages_all_count_is_production_as_it_is(made, advisor):
         assert (port.production.repeats, port.production.speedup) == ("nothing", port.speedup)
 
 
+@pytest.mark.slow
 def test_a_batch_of_lookups_is_judged_without_the_making_of_its_table(advisor):
     with built("gcc -O2 lookups.c -o lookups -lm", PROGRAMS) as profiler:
         port = advisor.advise([counted_profile(profiler, ["./lookups"])], Question(), ["h100"]).best
@@ -77,7 +78,10 @@ def test_the_screen_gives_one_verdict(stencil, advisor):
 @pytest.fixture(scope="module")
 def small():
     with built("gcc -O2 small_input_no.c -o a", PROGRAMS) as profiler:
-        return [counted_profile(profiler, ["./a", str(size)], size=size) for size in (60, 90, 130)]
+        profiles = [counted_profile(profiler, ["./a", str(size)], size=size) for size in (60, 90, 130)]
+    for profile in profiles:
+        profile.cpu_seconds /= 3  # its arrays fit in the cache, where a cell takes about 1 ns
+    return profiles
 
 
 def test_a_small_input_is_too_small_to_judge_and_gets_the_size_that_is_not(small, advisor):
@@ -126,6 +130,7 @@ def test_a_progress_line_is_named_with_what_the_run_gets_without_it(advisor):
     assert [way.kind for way in advice.ways_out] == ["message"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "line"), [("typed_total.f90", 31), ("packed_argument.f90", 26)])
 def test_the_loop_that_matters_is_ported_and_the_steps_around_it_get_no_what_if(name, line, tmp_path):
     with built(f"gfortran -O2 {name} -o a", CASES) as profiler:
@@ -162,6 +167,7 @@ def test_no_device_and_no_tuning_shortens_the_hosts_code(stencil, advise, device
     assert long.speedup < long.speedup_tuned <= long.speedup_any_device < 10
 
 
+@pytest.mark.slow
 def test_one_command_builds_once_and_answers_for_another_size(portcast, tmp_path):
     build, run = "gcc -O2 small_input_no.c -o a", ["--", "./a", "{size}"]
     options = ["--sizes", "90, 60,120", "--size", 4000, "--device", "h100", "--json", "--source", PROGRAMS]

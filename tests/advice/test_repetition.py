@@ -33,6 +33,7 @@ def test_items_that_add_to_a_tally_are_no_time_steps_and_the_headline_names_thei
     assert f"if the iterations of tallies.c:{line} were made independent" in wording.answer(advice)
 
 
+@pytest.mark.slow
 def test_steps_whose_window_moves_get_no_what_if(advised):
     advice, line = advised("front")
     assert advice.best.production.main.line == line

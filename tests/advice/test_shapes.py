@@ -92,6 +92,7 @@ def test_the_wrong_loop_order_is_interchanged_and_the_right_one_is_not(shape, ad
     assert {loop.mapping.form for loop in advise(shape("repeat"), device="h100").offloaded} == {"plain"}
 
 
+@pytest.mark.slow
 def test_small_profiles_forecast_a_large_one_and_the_break_even(shape, advisor, advise):
     small = [shape("rare_output", size) for size in (100, 150, 200, 250)]
     forecast, direct = advise(*small, size=800), advise(shape("rare_output", 800))

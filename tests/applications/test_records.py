@@ -114,6 +114,7 @@ def test_no_shipped_record_holds_text_of_its_program():
             assert not (profile.build or profile.command or profile.sources)
 
 
+@pytest.mark.slow
 def test_the_table_of_instructions_is_what_the_compiler_gives_for_amd():
     tools = subprocess.run(
         "command -v hipcc && clang++-19 --version", shell=True, capture_output=True, check=False

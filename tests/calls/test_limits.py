@@ -81,6 +81,7 @@ def test_shuffles_and_mirroring_take_time():
     assert mirrored == pytest.approx(2 * cosine, rel=0.1)
 
 
+@pytest.mark.slow
 def test_batches_beyond_the_limits_are_advised_on(profiled, advise):
     profile = profiled("gfortran -O2 batches.f90 -llapack -lblas", "./app", counted=True)
     device = advise(profile).best

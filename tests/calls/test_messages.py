@@ -43,6 +43,7 @@ def test_a_call_whose_buffers_are_not_recorded_is_named(in_c):
     assert any("MPI_Reduce_scatter_block are not recorded" in warning for warning in in_c.warnings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", ["messages", "with_module", "with_header"])
 def test_each_fortran_binding_is_read(profiled, function):
     profile = profiled("mpif90 -O2 -w -fallow-argument-mismatch messages.f90", "mpirun -n 2 ./app")
@@ -59,6 +60,7 @@ def test_each_fortran_binding_is_read(profiled, function):
     }
 
 
+@pytest.mark.slow
 def test_waiting_is_no_part_of_the_work(profiled):
     profile = profiled("mpicc -O2 mpi_waiting.c -lm", "mpirun -n 2 ./app")
     (sweep,) = [nest for nest in profile.nests if nest.invocations == 3000]

@@ -67,6 +67,7 @@ def test_ranks_that_share_a_gpu_take_turns_on_it_and_each_have_a_core(waiting, a
     assert left / ranks <= shared.best.seconds.host * 1.0001 < left
 
 
+@pytest.mark.slow
 def test_a_rank_with_serial_work_of_its_own_holds_up_the_others(transposes, advise, at):
     profile = transposes[-1].model_copy(deep=True)
     (serial,) = at(profile.nests, "transposes.c", "one rank")
@@ -81,6 +82,7 @@ def test_a_rank_with_serial_work_of_its_own_holds_up_the_others(transposes, advi
     assert device.seconds.host >= profile.ranks[1].nests[serial.id].seconds > 0
 
 
+@pytest.mark.slow
 def test_messages_grow_with_the_size(transposes, at):
     small = [on_one_gpu(profile) for profile in transposes]
     (message,) = at(extrapolate(small, 2000).messages, "transposes.c", "transpose")

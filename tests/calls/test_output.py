@@ -33,6 +33,7 @@ def test_each_interface_is_known_by_its_names():
     assert not any(map(OUTPUT_CALL.fullmatch, ["h5", "nf_solve", "ncount", "sync_halo"]))
 
 
+@pytest.mark.slow
 def test_compressed_output_is_judged(profiled, advise, at):
     profile = profiled("gfortran -O2 -I/usr/include output.f90 -lnetcdff", "./app")
     share = sum(share for library, share in profile.libraries.items() if "hdf5" in library)

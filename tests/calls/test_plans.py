@@ -68,6 +68,7 @@ def test_a_destroyed_input_adds_no_work_at_another_size(plans):
         assert nest.call.shapes[0].bytes == pytest.approx(before, rel=0.05), nest.line
 
 
+@pytest.mark.slow
 def test_a_wrapper_is_told_of_the_calls_of_all_its_callers(profiled, advise):
     (entry,) = [
         one

@@ -63,6 +63,7 @@ def test_recordings_replace_the_data_sheet():
     assert own.high / own.seconds < related.high / related.seconds < other.high / other.seconds
 
 
+@pytest.mark.slow
 def test_the_kits_program_passes_its_checks_on_stand_ins_for_the_libraries(tmp_path):
     libraries = ["-llapacke", "-lblas", "-lfftw3", "-lfftw3f"]
     empty = ["g++", "-x", "c++", "-", "-o", tmp_path / "empty", *libraries]

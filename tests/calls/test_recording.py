@@ -185,6 +185,7 @@ def test_both_fortran_interfaces_of_fftw_are_read(profiled, at):
     assert {label: (one["input"][0], one["output"][1]) for label, one in found.items()} == expected
 
 
+@pytest.mark.slow
 def test_time_in_a_library_without_frame_tables_goes_to_its_calls(profiled, at, tmp_path):
     source, library = Path(__file__).parent / "programs/tuned_blas.c", tmp_path / "libtunedblas.so"
     flags = ["-O1", "-shared", "-fPIC", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]

@@ -58,6 +58,7 @@ def test_both_makers_gpus_are_listed_for_the_workflow(site, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("hipcc"), reason="hipcc is not installed")
 def test_a_kit_for_the_mi250x_builds_with_the_real_hipcc(site):
     site.configure(benchmarks=["dot"])
@@ -90,6 +91,7 @@ def too_new_gcc(site):
     site.tool("nvidia-smi", "echo 'GPU 0: NVIDIA H100 80GB HBM3 (UUID: GPU-0)'")
 
 
+@pytest.mark.slow
 def test_nvcc_is_given_a_host_compiler_that_it_accepts(site, too_new_gcc):
     site.benchmark("one")
     site.unpack_kit("h100")
@@ -98,6 +100,7 @@ def test_nvcc_is_given_a_host_compiler_that_it_accepts(site, too_new_gcc):
     assert list(site.kit.glob("build/h100-*/probe"))
 
 
+@pytest.mark.slow
 def test_without_such_a_compiler_the_one_that_is_needed_is_named(site, too_new_gcc):
     # Whichever host compiler is asked for, nvcc gets the one that is too new.
     site.tool("nvcc", f'exec {shutil.which("nvcc")} "$@" -ccbin {site.folder}/bin/g++')

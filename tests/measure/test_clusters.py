@@ -31,6 +31,7 @@ def workflow(site, profile, *arguments):
     ]
 
 
+@pytest.mark.slow
 def test_the_workflow_finishes_through_real_slurm(site):
     for program in ("slurmctld", "slurmd", "sbatch", "munged", "ip"):
         if not shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin"):
@@ -87,6 +88,7 @@ def test_the_workflow_finishes_through_real_slurm(site):
     assert timings.loc["openmp", "threads"] == len(os.sched_getaffinity(0))
 
 
+@pytest.mark.slow
 def test_the_generic_profile_submits_and_follows_jobs(site):
     site.benchmark("one")
     site.configure(
@@ -107,6 +109,7 @@ def test_the_generic_profile_submits_and_follows_jobs(site):
     assert len(site.timings()) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "tools", "answer", "asking_seconds"),
     [("pbs", "qsub qstat qdel", "7", 0), ("lsf", "bsub bjobs bkill", "Job <7> is submitted", 60)],

@@ -135,6 +135,7 @@ def test_devices_tells_what_is_here_and_describes_a_gpu_from_its_driver(site, re
     assert re.search(r"paper +no +forecast only +0 +\w", site.portcast("devices").stdout)
 
 
+@pytest.mark.slow
 def test_a_mig_slice_is_here_and_measured_and_its_whole_gpu_is_not(site):
     whole = "NVIDIA H100 80GB HBM3"
     library = ["gcc", "-shared", "-fPIC", "-x", "c", "-", "-o", site.folder / "libcuda.so.1"]

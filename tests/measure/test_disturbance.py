@@ -21,6 +21,7 @@ def marks(site, start=0):
     return [(each["benchmark"], each["device"], each["disturbed"]) for each in site.timed()[start:]]
 
 
+@pytest.mark.slow
 def test_a_kit_marks_them_and_takes_only_those_again(site):
     site.benchmark("one")
     site.benchmark("two")
@@ -49,6 +50,7 @@ def test_a_kit_marks_them_and_takes_only_those_again(site):
     assert site.timings()["serial_seconds"].count() == 4
 
 
+@pytest.mark.slow
 def test_a_case_that_is_noisy_by_nature_is_given_up_but_one_on_a_busy_machine_is_not(site):
     site.benchmark("one")
     site.disturb(busy="serial", noisy="openmp")
@@ -67,6 +69,7 @@ def test_a_few_disturbed_timings_are_taken_again_in_the_same_run(site):
     assert [(each["size"], each["device"]) for each in site.timed()[6:]] == [(2000, "openmp")]
 
 
+@pytest.mark.slow
 def test_a_gpu_that_takes_all_sizes_at_once_takes_a_disturbed_one_once(site):
     site.benchmark("one", sizes="sizes: [1000, 2000, 3000]")
     site.gpu_tools(["NVIDIA H200"], "NVIDIA H200")
@@ -122,6 +125,7 @@ def test_no_shipped_recording_is_left_out():
     assert {timing.disturbed for timing in read_suite(SHIPPED).timings} == {""}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "words"),
     [((later_and_busy,), "All 12 timings"), ((dict, later_and_busy), "Older timings stand in for 12")],

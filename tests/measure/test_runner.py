@@ -31,6 +31,7 @@ def test_kit_times_the_host_too_and_checks_every_parallel_result(recorded):
     assert not list(recorded.kit.rglob("*.py"))
 
 
+@pytest.mark.slow
 def test_bad_benchmarks_are_named_with_their_logs_and_the_run_goes_on(site):
     site.benchmark("a_broken", "no such code")
     site.benchmark("a_crash", "abort();")
@@ -52,6 +53,7 @@ def test_bad_benchmarks_are_named_with_their_logs_and_the_run_goes_on(site):
         assert logged in (site.kit / log).read_text()
 
 
+@pytest.mark.slow
 def test_a_run_resumes_after_a_cut_and_retakes_only_what_changed(site):
     site.benchmark("one")
     site.benchmark("two")
@@ -75,6 +77,7 @@ def test_a_run_resumes_after_a_cut_and_retakes_only_what_changed(site):
     assert not list(site.folder.rglob("ran"))
 
 
+@pytest.mark.slow
 def test_the_budget_stops_a_run_without_blaming_a_benchmark(site):
     site.benchmark("endless", "while (runtime(1) > 0) {}")
     site.unpack_kit("openmp", "--budget-seconds", "2")
@@ -109,6 +112,7 @@ def test_nothing_is_filed_under_a_device_that_was_not_found(site, device, listed
     assert reason in run.stderr
 
 
+@pytest.mark.slow
 def test_the_right_card_is_picked_unless_a_scheduler_picked_one(site):
     site.benchmark("one")
     site.gpu_tools(["NVIDIA T400", H100], H100)
@@ -120,6 +124,7 @@ def test_the_right_card_is_picked_unless_a_scheduler_picked_one(site):
     assert (site.folder / "visible").read_text() == "5\n"
 
 
+@pytest.mark.slow
 def test_a_gpu_without_a_file_is_described_from_its_probe_and_reaches_the_tables(site):
     site.benchmark("one")
     site.gpu_tools(["NVIDIA Imagined 9"], "NVIDIA Imagined 9")
@@ -150,6 +155,7 @@ def test_a_gpu_without_a_file_is_described_from_its_probe_and_reaches_the_tables
     assert "pinned copy to device (GB/s),19.996,31.5" in probes
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
 def test_nvcc_builds_from_the_kit_and_a_listed_gpu_that_cuda_cannot_use_is_refused(site):
     site.benchmark("one")
@@ -182,6 +188,7 @@ def test_counters_are_per_repetition_and_unsupported_ones_are_missing(site):
     assert timings.filter(like="perf:").to_dict("list") == {"perf:instructions": [7.0]}
 
 
+@pytest.mark.slow
 def test_real_perf_output_is_kept_and_read(site):
     if not shutil.which("perf") or subprocess.run(["perf", "stat", "true"], capture_output=True).returncode:
         pytest.skip("perf is not installed, or may not count here")
@@ -203,6 +210,7 @@ def test_no_kit_is_made_for_what_cannot_be_measured(site, device, reason):
     assert not (site.folder / "kit.tar.gz").exists()
 
 
+@pytest.mark.slow
 def test_the_libraries_timings_reach_the_advice(site):
     site.benchmark("one")
     site.gpu_tools([H100], H100)

@@ -30,6 +30,7 @@ def test_the_host_is_spared_the_largest_sizes_and_the_gpu_is_started_once(site, 
     assert "0 new timings" in site.run_kit().stdout
 
 
+@pytest.mark.slow
 def test_a_failure_keeps_the_sizes_before_it_and_the_next_run_takes_the_rest(site, kit):
     run = site.run_kit(FAIL_AT="3000:1")
     assert (run.returncode, sizes_on(site, "h100")) == (1, [10, 100, 1000, 2000])
@@ -38,6 +39,7 @@ def test_a_failure_keeps_the_sizes_before_it_and_the_next_run_takes_the_rest(sit
     assert (site.folder / "runs").read_text().splitlines()[-1].startswith("--size 3000 --size 4000 --noise")
 
 
+@pytest.mark.slow
 def test_a_size_that_does_not_fit_is_named_and_is_no_failure(site, kit):
     run = site.run_kit(FAIL_AT="4000:4")
     assert (run.returncode, sizes_on(site, "h100")) == (0, [10, 100, 1000, 2000, 3000])

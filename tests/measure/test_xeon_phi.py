@@ -13,6 +13,7 @@ OLD_COMPILER = f"{shutil.which('g++')} -std=gnu++98"
 NUMA_FLAT = "node 0 cpus: 0 1 2 3\nnode 0 size: 9 MB\nnode 1 cpus:\nnode 1 size: 16384 MB"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="Knights Landing is an x86-64 processor")
 @pytest.mark.parametrize("knows_knl", [True, False], ids=["this compiler", "an old one without -march=knl"])
 def test_the_knl_build_holds_512_bit_instructions_and_binds_to_mcdram(site, knows_knl):
@@ -32,6 +33,7 @@ def test_the_knl_build_holds_512_bit_instructions_and_binds_to_mcdram(site, know
     assert (site.folder / "bound").read_text() == "--preferred=1\n"
 
 
+@pytest.mark.slow
 def test_knc_programs_go_through_the_loader(site):
     site.benchmark("one")
     site.configure(counters=["page-faults"])

@@ -30,6 +30,7 @@ def best_of(runs, maximize=False):
     )
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("repeats", [1, 3])
 def test_a_lucky_run_is_shown_but_seldom_crowned(repeats):
     samples = [bowl(seed, 0.05, repeats) for seed in range(20)]
@@ -65,6 +66,7 @@ def test_the_best_measured_setting_keeps_to_what_is_fixed():
     assert [entry["setting"]["depth"] for entry in best.values()] == [4] * 3
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("target", "told", "threads"),
     [

@@ -24,6 +24,7 @@ def test_exponents_are_plain_numbers():
     )
 
 
+@pytest.mark.slow
 def test_failed_runs_are_named_and_the_layout_matters_most():
     fit = fit_runs(read_runs(CASES / "fit_failure_sentinel.csv", "time"))
     assert "6 rows with a time of 1e+20, taken as the code of a failed run (lines 33, 34, 39" in as_text(fit)
@@ -33,6 +34,7 @@ def test_failed_runs_are_named_and_the_layout_matters_most():
     assert fit.summary["explained"] and not fit.summary["best"]["within_noise"]
 
 
+@pytest.mark.slow
 def test_pure_noise_has_no_important_parameter_and_no_best():
     fit = fit_runs(read_runs(CASES / "fit_pure_noise.csv", "time"))
     summary, text = fit.summary, as_text(fit)
@@ -41,6 +43,7 @@ def test_pure_noise_has_no_important_parameter_and_no_best():
     assert "block explains nothing" in text and "Best" not in text
 
 
+@pytest.mark.slow
 def test_a_column_that_gives_the_target_away_is_left_out():
     path = CASES / "fit_leaked_result.csv"
     summary = fit_runs(read_runs(path, "gflops"), maximize=True).summary
@@ -52,6 +55,7 @@ def test_a_column_that_gives_the_target_away_is_left_out():
     assert "seconds" in runs_of(source, source.regions[""], Told(keep=["Seconds"])).settings
 
 
+@pytest.mark.slow
 def test_five_scales_get_a_law(portcast, tmp_path):
     (tmp_path / "next.csv").write_text("p\n48\n512\n")
     arguments = ["--target", "time", "--predict", "next.csv", "--json", "--html", "law.html"]
@@ -77,6 +81,7 @@ def test_the_noise_is_the_error_of_a_perfect_model():
     assert repeat_noise(settings[::2], settings.n[::2]) is None
 
 
+@pytest.mark.slow
 def test_settings_that_differ_without_a_pattern_are_not_called_noise():
     generator = np.random.default_rng(2)
     settings = pd.DataFrame({"seed": np.repeat(np.arange(-6.0, 6), 3)})
@@ -89,6 +94,7 @@ def fitted(name, target):
     return fit_runs(read_runs(CASES / name, target))
 
 
+@pytest.mark.slow
 def test_phase_timers_get_laws_and_communication_takes_over(portcast, tmp_path):
     done = portcast("fit", CASES / "phase_timers.csv", "--target", "total", "--html", tmp_path / "fit.html")
     assert done.stdout.splitlines()[1:3] == ["Settings: nodes.", "Timers of its phases: compute, comm."]
@@ -108,6 +114,7 @@ def test_twin_columns_count_as_one():
     assert summary["laws"][0]["scales"] == ["ranks"]
 
 
+@pytest.mark.slow
 def test_the_fastest_measured_run_is_the_best():
     fit = fitted("best_hidden.csv", "time")
     for key in ("best", "best_sampled", "best_run"):
@@ -116,6 +123,7 @@ def test_the_fastest_measured_run_is_the_best():
     assert "measured better than the noise explains" in as_text(fit)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("name", "target", "ending", "setting", "expected"),
     [

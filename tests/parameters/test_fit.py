@@ -54,6 +54,7 @@ def test_bad_usage_exits_with_2(portcast, tmp_path, arguments, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.slow
 def test_the_smallest_table_is_fitted_and_shown():
     threads = pd.DataFrame({"threads": range(1, 11)}, dtype=float)
     fit = fit_runs(Runs(threads, (3 * threads.threads).rename("rate")), threads[:1] + 63, maximize=True)
@@ -84,6 +85,7 @@ def test_correlation_and_clustering_find_what_goes_together(solver_runs):
     assert clustering(runs)[0, :3] == pytest.approx([0, 4, 0])
 
 
+@pytest.mark.slow
 def test_a_letter_that_the_terminal_lacks_is_escaped(portcast, tmp_path):
     (tmp_path / "runs.csv").write_text("größe,time\n1,1.1\n2,2.1\n4,4.1\n8,8.1\n16,16.1\n", encoding="utf-8")
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}

@@ -86,6 +86,7 @@ def test_the_held_out_error_is_of_a_law_that_never_saw_the_largest_value():
     assert law.error == pytest.approx(0.5)
 
 
+@pytest.mark.slow
 def test_each_choice_has_its_law_which_predicts_beyond_the_runs():
     rows = pd.concat([grid("p").assign(mode=mode) for mode in ("flat", "tree")], ignore_index=True)
     seconds = pd.Series(1 + np.where(rows["mode"] == "flat", rows.p, np.log2(rows.p)), name="time")

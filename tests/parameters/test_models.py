@@ -124,6 +124,7 @@ def test_repeats_share_a_fold(solver_runs):
     assert all(rows.iloc[fold.train].merge(rows.iloc[fold.test]).empty for fold in folds)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("refit_above", [0, 1])
 def test_a_dense_grid_of_steady_runs_is_predicted_no_worse_than_by_a_forest(monkeypatch, refit_above):
     monkeypatch.setattr(blend, "MOST_PROCESS_SETTINGS", 200)

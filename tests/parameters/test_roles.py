@@ -146,6 +146,7 @@ def test_options_that_cannot_hold_are_refused(read, told, cause):
         read({"p": P, "time": TIME, "speedup": TIME[0] / TIME}, **told)
 
 
+@pytest.mark.slow
 def test_options_choose_the_twin_that_stands_for_the_other(portcast, tmp_path):
     pd.DataFrame({"nodes": P, "<i>cores": 4 * P, "time": TIME}).to_csv(tmp_path / "runs.csv", index=False)
     for option in (["--parameter", "<i>cores"], ["--constraint", "i_cores <= 64"]):
@@ -186,6 +187,7 @@ def test_rows_that_are_no_repeats_are_pointed_out(read):
 FLUX, HALO = 400.3 / P, 1.07 * np.log2(P)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("timers", "parts"),
     [

@@ -136,6 +136,7 @@ def test_a_program_that_never_ran_is_an_error_and_is_tried_again(tmp_path):
     assert [record["failure"] for record in current_records(tmp_path, "s", sweep)] == [""] * 4
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("sampling", ["learn", "best"])
 def test_a_sweep_chooses_its_settings_and_resumes(tmp_path, sampling):
     sweep = sweep_of(
@@ -215,6 +216,7 @@ def test_a_stopped_sweep_resumes_without_a_false_failure(tmp_path):
     assert len(started.read_text().split()) == 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", ["lu", "multigrid"])
 def test_the_tunable_programs_pass_their_own_checks(program, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

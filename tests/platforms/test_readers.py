@@ -82,6 +82,7 @@ def test_published_opendwarfs_choice_beats_the_majority(published):
     assert table.accuracy_percent["portcast"] > 80 > table.accuracy_percent["majority"]
 
 
+@pytest.mark.slow
 def test_published_opendwarfs_counters_beat_size_alone(published):
     findings = analyse(opendwarfs_comparison(published("opendwarfs")), 10, 0)
     assert [analysis.platform for analysis in findings.analyses] == ["knl", "k20c", "k40c"]

@@ -2,7 +2,10 @@
 
 import json
 
+import pytest
 
+
+@pytest.mark.slow
 def test_without_any_data_both_sections_say_what_is_missing(snakemake, tmp_path):
     (tmp_path / "results/profiles/fermat").mkdir(parents=True)
     (tmp_path / "results/store").mkdir()

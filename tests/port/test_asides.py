@@ -26,6 +26,7 @@ int main(int count, char **words) {
 """
 
 
+@pytest.mark.quick_cases("asides.c-openmp-explicit")
 @WAYS
 @pytest.mark.parametrize("name", ["asides.c", "asides.cpp", "asides.f90"])
 def test_the_output_is_the_same_on_another_input(write, name, model, memory):  # noqa: F811
@@ -44,6 +45,7 @@ def test_a_loop_that_only_its_progress_line_keeps_serial_is_ported(tmp_path):
     assert_right(tmp_path, build, diff, [["70"]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [("= x;", "= x + picture[y];"), ("100 * y / n", "(int)picture[y]")])
 def test_it_stays_if_its_iterations_meet_or_it_prints_their_results(tmp_path, change):
     (tmp_path / "render.c").write_text(RENDER.replace(*change))

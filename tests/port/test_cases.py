@@ -61,11 +61,13 @@ def check(portcast, tree):
     return run
 
 
+@pytest.mark.slow
 def test_conjugate_gradients_may_take_a_few_iterations_more_or_fewer(port):
     result, _ = port(CASES / "cg_iterations.c")
     assert (result["check"]["verdict"], result["left"]) == ("passed", [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("through", ["file", "pipe"])
 def test_every_run_gets_the_standard_input(port, tmp_path, through):
     (tmp_path / "run.in").write_text("100000\n")
@@ -76,11 +78,13 @@ def test_every_run_gets_the_standard_input(port, tmp_path, through):
     assert result["check"]["verdict"] == "passed"
 
 
+@pytest.mark.slow
 def test_the_options_that_a_program_prints_are_no_result(port):
     result, done = port(CASES / "prints_options.f90")
     assert (result["check"]["verdict"], "disagree" in done.stderr) == ("passed", False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["../results/out.txt", "{}/results/out.txt"])
 def test_a_file_outside_the_tree_is_compared_and_left_as_it_was(port, tmp_path, path):
     (tmp_path / "results").mkdir()
@@ -114,6 +118,7 @@ RESULTS = {
 }
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("kept", RESULTS)
 def test_a_lost_result_fails_wherever_it_alone_shows(check, tmp_path, kept):
     text = (CASES / "check_blind.c").read_text()
@@ -148,6 +153,7 @@ def test_a_result_that_cannot_be_compared_is_no_pass_until_it_is_left_out(check)
     assert (result["verdict"], result["left_out"][0]["why"]) == ("passed", "--ignore")
 
 
+@pytest.mark.slow
 def test_a_port_that_overflows_the_stack_fails_and_portcasts_own_does_not(check, port):
     path = CASES.with_name("stack") / "local_array_stack.f90"
     result = check(path, "do i = 1, n", "!$omp target teams distribute parallel do")
@@ -190,6 +196,7 @@ def port_wrongly(tree, source, instead, *options):
     return subprocess.run(command, cwd=tree, capture_output=True, check=False)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("instead", ["firstprivate(", "shared("])
 def test_a_loop_that_fails_stays_on_the_host_and_the_rest_is_checked_again(tree, instead):
     done = port_wrongly(tree, TWO_LOOPS, instead, "--json")
@@ -199,11 +206,13 @@ def test_a_loop_that_fails_stays_on_the_host_and_the_rest_is_checked_again(tree,
     assert (result["left"][0]["line"], "failed its check" in result["left"][0]["reason"]) == (9, True)
 
 
+@pytest.mark.slow
 def test_no_patch_is_written_if_every_loop_fails(tree):
     done = port_wrongly(tree, TWO_LOOPS.replace("u[i] = sin(u[i])", "sum += sin(u[i])"), "firstprivate(")
     assert (done.returncode, done.stdout[:8], (tree / "port.diff").exists()) == (1, b"No patch", False)
 
 
+@pytest.mark.slow
 def test_a_check_that_is_told_to_end_leaves_no_folder(check, tree, tmp_path):
     check(CASES / "check_blind.c", "state.u[i] = sin", f"{LOOP} map(to: state)")
     (temporary := tmp_path / "temporary").mkdir()

@@ -163,6 +163,9 @@ def hottest(folder, profile, model="openmp"):
     return write_loops(Surveyed(profile, folder, model), [nest.id])
 
 
+@pytest.mark.quick_cases(
+    "row_pointers.c", "separate_rows.c", "cell_components.f90", "offset_member.c", "table_in_callee.c"
+)
 @pytest.mark.parametrize("name", sorted(one.name for one in CASES.iterdir()))
 def test_the_patch_is_right_in_both_models_on_another_input(name, tmp_path):
     build, profile = prepared(name, tmp_path)
@@ -177,6 +180,7 @@ def test_the_patch_is_right_in_both_models_on_another_input(name, tmp_path):
         assert_right(tmp_path, build, diff, [["9"]], model)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("name", STAYING)
 def test_the_data_stays_across_the_steps_and_the_forecast_counts_each_copy(name, tmp_path):
     build, profile = prepared(name, tmp_path)
@@ -191,6 +195,7 @@ def test_the_data_stays_across_the_steps_and_the_forecast_counts_each_copy(name,
     assert sum(one.times for one in porter.copies) == pytest.approx(copies - launches, rel=doubt, abs=6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["row_pointers.c", "separate_rows.c"])
 def test_a_table_that_the_other_input_lacks_is_not_read(name, tmp_path):
     text = (CASES / name).read_text()
@@ -203,6 +208,7 @@ def test_a_table_that_the_other_input_lacks_is_not_read(name, tmp_path):
     assert_right(tmp_path, build, written.patch.diff, [[], ["9"]])
 
 
+@pytest.mark.slow
 def test_rows_that_the_host_changes_at_every_step_are_not_worth_attaching(tmp_path):
     changes = [
         "(n < 100 .and. mod(step, 300) == 0)",
@@ -220,6 +226,7 @@ def test_rows_that_the_host_changes_at_every_step_are_not_worth_attaching(tmp_pa
     assert diff == b""
 
 
+@pytest.mark.slow
 def test_pointer_components_stay_on_the_host_for_ifx(tmp_path):
     porter = Porter(advisor(), [prepared("pointer_components.f90", tmp_path)[1]], tmp_path, "h100", Wishes())
     porter.compiler = "intel"  # no device that ships is Intel's
@@ -235,6 +242,7 @@ def test_the_build_stops_if_a_macro_in_an_offset_changes(tmp_path):
     assert built.returncode and "take SPARE to be 1" in built.stderr
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("neighbour", NEIGHBOURS)
 def test_a_chain_that_some_input_may_break_stays_on_the_host(neighbour, tmp_path):
     name, changes, reason = NEIGHBOURS[neighbour]

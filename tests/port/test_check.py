@@ -69,6 +69,7 @@ def statuses(result):
     return {step.name: step.status for step in result.steps}
 
 
+@pytest.mark.quick_cases("rod.c-8-openmp", "sums.f90-3-openacc")
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize(("name", "kernels"), [("rod.c", 8), ("sums.f90", 3)])
 def test_a_right_patch_passes_in_separate_memory(subject, without_clang, model, name, kernels):
@@ -80,6 +81,7 @@ def test_a_right_patch_passes_in_separate_memory(subject, without_clang, model, 
     assert {path: path.read_bytes() for path in given.subject.source.iterdir()} == before
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("model", "name", "update"),
     [
@@ -97,6 +99,7 @@ def test_one_missing_update_fails(subject, model, name, update):
     assert "original: " in result.text()
 
 
+@pytest.mark.quick_cases("*failed")
 @needs_clang
 @pytest.mark.parametrize(
     ("update", "status"), [("", "passed"), ("#pragma omp target update to(now[0:1])\n", "failed")]
@@ -126,6 +129,7 @@ SAME_START = ("now[0] = 10 * step;", "now[0] = 0;")  # as it was before the loop
 STEADY_END = ("now[i] = next[i];", "now[i] = i == 2 ? 2 : next[i];")
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize(
     ("change", "damage", "sign"),
@@ -142,6 +146,7 @@ def test_a_short_update_is_doubted_although_the_stale_value_is_right(subject, mo
     assert f"With such values poisoned, {sign}" in result.steps[-1].text
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("model", MODELS)
 def test_a_stale_value_may_be_replaced_by_a_library_or_copied_unused(subject, model):
     uses = 'if (step == 4) sscanf("7", "%lf", &now[2]);\n        volatile double unused = now[3];'
@@ -174,6 +179,7 @@ def test_a_crash_in_the_search_for_stale_data_is_no_pass(subject, damage, status
     assert (step.status, words in step.text) == (status, True), step.text
 
 
+@pytest.mark.quick_cases("*failed")
 @pytest.mark.parametrize(("teams", "status"), [("reduction(+: total) map", "passed"), ("map", "failed")])
 def test_lanes_that_sum_into_a_dummy_argument_need_the_teams_to_as_well(subject, teams, status):
     given = subject(name="rows.f90", damage=("reduction(+: total) map", teams))
@@ -229,6 +235,7 @@ def test_results_in_a_file_are_compared(subject, without_clang):
     assert "a line of the file out.txt differs" in result.steps[-1].text
 
 
+@pytest.mark.slow
 def test_what_the_flags_alone_change_is_not_held_against_the_patch(subject, without_clang):
     change = ("    rate[0] = 0.25;", '    rate[0] = 0.25;\n#ifdef _OPENMP\n    puts("with OpenMP");\n#endif')
     result = check(subject(change=change))
@@ -254,6 +261,7 @@ def test_a_build_may_ask_the_compiler_for_its_version(subject):
     assert statuses(check(given, only=["races"])) == {"races": "passed"}
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("ending", ["", "; echo done"])
 def test_a_patch_that_does_not_compile_fails_with_the_message(subject, ending):
     build = f"gcc -O1 rod.c -o app{ending}"
@@ -304,6 +312,7 @@ def listed_h100(tmp_path, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
 
 
+@pytest.mark.slow
 @needs_nvptx
 @pytest.mark.skipif(bool(shutil.which("nvidia-smi")), reason="this machine may have a GPU")
 def test_a_port_that_falls_back_on_the_host_is_built_but_not_timed(subject, listed_h100):
@@ -316,6 +325,7 @@ def test_a_port_that_falls_back_on_the_host_is_built_but_not_timed(subject, list
     assert "does not run on it" in result.steps[-1].text
 
 
+@pytest.mark.slow
 @needs_nvptx
 def test_a_routine_that_returns_a_small_struct_builds_for_the_device(subject):
     pair = "typedef struct { double one, two; } Pair; Pair twice(double x) { return (Pair){x, x}; }\n"

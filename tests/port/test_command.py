@@ -104,6 +104,7 @@ int main(void) {
 """
 
 
+@pytest.mark.slow
 def test_a_loop_that_would_get_too_few_threads_stays_on_the_host(portcast, tmp_path):
     (tmp_path / "rows.c").write_text(FEW_ROWS)
     portcast("profile", "--build", "gcc -O1 rows.c -o app", "-o", "p.json", "--", "./app", cwd=tmp_path)

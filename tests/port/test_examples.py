@@ -64,6 +64,7 @@ def port(portcast, profile_of, tmp_path):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["openmp", "openacc"])
 @pytest.mark.parametrize("name", ["waves", "stars", "argon", "flood", "aquifer"])
 def test_an_example_is_ported_and_passes(gcc_device, profile_of, monkeypatch, name, model):
@@ -93,12 +94,14 @@ def test_the_command_checks_every_run_in_every_way(gcc_device, port):
     ]
 
 
+@pytest.mark.slow
 def test_soil_gets_no_patch_and_a_reason(port):
     done, diff = port("soil", "--check")
     assert (done.returncode, diff.exists()) == (0, False)
     assert "No patch" in done.stdout and "by a later iteration" in " ".join(done.stdout.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["openmp", "openacc"])
 def test_a_seeded_few_mutants_are_caught(gcc_device, port, model):
     diff = port("aquifer", "--no-check", "--model", model)[1].read_bytes()
@@ -113,6 +116,7 @@ def test_a_seeded_few_mutants_are_caught(gcc_device, port, model):
             assert checker.check(one.diff, model, only=["gcc", "races"]).verdict == "failed", one.part
 
 
+@pytest.mark.slow
 def test_a_sum_of_floats_in_another_order_passes(gcc_device, portcast, tmp_path):
     shutil.copytree(EXAMPLES / "waves", tmp_path, dirs_exist_ok=True)
     source = tmp_path / "waves.c"

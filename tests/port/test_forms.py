@@ -55,6 +55,7 @@ def porter_of(folder, profile, **wishes):
     return Porter(advisor(), [profile], folder, "h100", Wishes(**wishes))
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("name", "wanted"),
     [
@@ -84,6 +85,7 @@ def test_a_loop_that_may_overflow_a_lanes_stack_keeps_one_lane_and_is_forecast_s
     assert port.forecast.seconds.kernels > 2 * other.forecast.seconds.kernels
 
 
+@pytest.mark.slow
 def test_a_nest_with_few_rows_stays_collapsed(tmp_path):
     text = (CASES / "forms/lanes.c").read_text()
     (tmp_path / "few.c").write_text(
@@ -127,6 +129,7 @@ def test_the_default_is_the_best_installed_that_can_build_it(
     assert compilers.choose_compiler("installed", style, H100, [language], memory) == best
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     "name", [pytest.param("gcc", marks=needs("GCC")), pytest.param("clang", marks=needs("Clang"))]
 )
@@ -145,6 +148,7 @@ def test_each_loop_gets_the_registers_of_its_kernel(case, name):
     assert porter.as_compiled(port, spilling).forecast.seconds.kernels > 1.2 * port.forecast.seconds.kernels
 
 
+@pytest.mark.slow
 @needs("Clang")
 def test_a_kernel_that_clang_cannot_run_in_spmd_mode_stays_on_the_host(tmp_path):
     folder, build = (
@@ -158,6 +162,7 @@ def test_a_kernel_that_clang_cannot_run_in_spmd_mode_stays_on_the_host(tmp_path)
     assert port.check.verdict == "passed" and 21 in [one.line for one in port.ported]
 
 
+@pytest.mark.slow
 @needs("GCC")
 def test_a_kernel_that_packs_a_row_is_seen_to_allocate(tmp_path):
     old = (CASES / "wrong_patches/row_section.f90").read_text()
@@ -239,6 +244,7 @@ def test_another_compiler_runs_a_patch_in_separate_memory(case, step):
     assert found == ["passed", "failed", "failed"], said
 
 
+@pytest.mark.slow
 @OTHER_FORTRAN
 @pytest.mark.parametrize(
     ("name", "compiler"),
@@ -250,6 +256,7 @@ def test_another_compiler_takes_labels_values_and_pools(case, step, name, compil
     assert found == ["passed"], said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -265,6 +272,7 @@ def test_a_loop_that_needs_the_label_it_shares_gets_no_simd(tmp_path, old, new):
     assert_right(tmp_path, build, diff, [["3"]])
 
 
+@pytest.mark.slow
 def test_a_patch_avoids_what_ifx_gets_wrong(case):
     cards, values = (added(ported(*case(one)[::2])[1]) for one in ("cards.f", "values.f90"))
     assert cards.count("!$omp end target teams distribute parallel do") == 1
@@ -283,6 +291,7 @@ def test_flang_shares_a_loop_among_teams_and_fails_no_patch_for_what_it_lacks(ca
     assert found == ["passed", "not checked"] and "not yet implemented" in said, said
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("name", "wanted", "step"),
     [

@@ -41,6 +41,7 @@ def program(request, tmp_path_factory):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["openmp", "openacc"])
 def test_ported_loops_give_the_same_results(gcc_device, program, model, monkeypatch):
     folder, build, profile, cleared, least = program

@@ -120,6 +120,7 @@ def body(draw, is_c):
     return "\n".join(" " * 12 + line for part in parts for line in part)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", BATCHES)
 @pytest.mark.parametrize("ending", ["c", "f90"])
 def test_the_patch_is_right_on_a_second_input(gcc_device, tmp_path, ending, batch):

@@ -182,6 +182,7 @@ def fortran_unit(draw):
     return text, u == w == "allocatable"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", BATCHES)
 @pytest.mark.parametrize("ending", ["c", "f90"])
 def test_the_patch_is_right_on_a_second_input(gcc_device, tmp_path, ending, batch):

@@ -16,6 +16,7 @@ from portcast.profiler.profile import PORTABLE
 CASES = 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", BATCHES)
 @pytest.mark.parametrize("ending", LANGUAGES)
 def test_any_choice_of_loops_gives_the_same_results(gcc_device, tmp_path, monkeypatch, ending, batch):

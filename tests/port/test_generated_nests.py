@@ -141,6 +141,7 @@ def every_mapping(tree, top):
         yield ThreadMapping(top.id, "interchange", (*inner[0], top.id))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["openmp", "openacc"])
 def test_any_mapping_that_is_written_gives_the_same_results(gcc_device, program, model, monkeypatch):
     folder, build, profile, draw = program

@@ -248,6 +248,7 @@ def program(request, tmp_path_factory):
     return folder, build, profiled(folder, build, "0", every_loop=True), made
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["openmp", "openacc"])
 def test_any_mix_of_rewrites_gives_the_same_results(gcc_device, program, model, monkeypatch):
     monkeypatch.setattr(pools, "POOL_BYTES", 100_000)  # so that there are several batches

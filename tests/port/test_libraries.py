@@ -55,6 +55,7 @@ def check(folder, build, diff, steps, model="openmp", target=None):
         return checker.check(diff, model, target, steps)
 
 
+@pytest.mark.quick_cases("solver.f90-*")
 @pytest.mark.parametrize(
     ("name", "routines"),
     [
@@ -76,6 +77,7 @@ def test_calls_run_on_arrays_that_stay_on_the_device(name, routines, tmp_path):
         assert_right(tmp_path, BUILDS[name], diff, [[], ["other"]], model, steps=steps)
 
 
+@pytest.mark.slow
 def test_a_build_by_cmake_for_this_processor_is_checked_with_clang_too(tmp_path):
     if not shutil.which("cmake") or not find_clang():
         pytest.skip("it needs CMake and Clang")
@@ -94,6 +96,7 @@ def test_other_cards_and_unified_memory_get_their_own_calls(tmp_path):
     assert_right(tmp_path, build, diff, [["other"]], memory="unified")
 
 
+@pytest.mark.slow
 def test_the_check_sees_a_missing_update_and_a_build_without_the_calls_stops(tmp_path):
     profile, build = program("solver.f90", tmp_path), BUILDS["solver.f90"]
     diff = ported(tmp_path, profile)[1]
@@ -104,6 +107,7 @@ def test_the_check_sees_a_missing_update_and_a_build_without_the_calls_stops(tmp
     assert result.verdict == "failed" and NOT_LINKED.partition(". ")[2] in " ".join(result.text().split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "changes", "reason"),
     [
@@ -235,11 +239,13 @@ def by_hand(folder, text, calls, toolkit="cuda"):
     return changed + make_patch("openmp", [], added=files).diff
 
 
+@pytest.mark.slow
 def test_every_routine_agrees_with_the_cpu_through_every_interface(tmp_path):
     diff = by_hand(tmp_path, every_call(), ALGEBRA)
     assert_right(tmp_path, f"gcc main.c -o app {CPU_LIBRARIES}", diff)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("toolkit", ["cuda", "hip"])
 def test_every_kind_of_plan_agrees_with_fftw(toolkit, tmp_path):
     diff = by_hand(tmp_path, (PROGRAMS / "plans.c").read_text(), TRANSFORMS, toolkit)
@@ -252,6 +258,7 @@ def real_libraries(source):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("toolkit", "model"), [("cuda", "openmp"), ("cuda", "openacc"), ("hip", "openmp")])
 def test_every_call_compiles_and_links_with_the_real_libraries(toolkit, model, tmp_path):
     source = source_for([*ALGEBRA, *TRANSFORMS], model, "explicit", toolkit)

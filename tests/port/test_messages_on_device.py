@@ -44,6 +44,7 @@ def assert_right(folder, name, diff, model="openmp"):
     assert [one.status for one in result.steps] == ["passed"] * 2, result.text()
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(("name", "buffers"), [("halo.c", (4, 4)), ("halo.f90", (3, 4))])
 def test_buffers_stay_on_the_device_only_if_the_user_says_that_mpi_takes_them(name, buffers, tmp_path):
     profile = program(name, tmp_path)
@@ -57,6 +58,7 @@ def test_buffers_stay_on_the_device_only_if_the_user_says_that_mpi_takes_them(na
         assert_right(tmp_path, name, diff, model)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -92,6 +94,7 @@ void acc_set_device_num_h_(int *number) { exit(40 + *number); }
 """
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("name", BUILDS)
 def test_each_rank_takes_a_gpu_by_its_number_on_the_node(name, tmp_path):
     profile = program(name, tmp_path)

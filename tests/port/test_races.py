@@ -76,6 +76,7 @@ end program
 """
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(("model", "mine", "other"), [("openmp", "omp", "acc"), ("openacc", "acc", "omp")])
 @pytest.mark.parametrize(
     ("name", "text", "sentinel", "compiler"),

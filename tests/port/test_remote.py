@@ -129,6 +129,7 @@ def test_the_commands_keep_a_users_text_and_store_nothing_without_a_gpu(portcast
     assert imported(ignored=["last one"]).has_passed
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(("clause", "is_right"), [("from", True), ("to", False)])
 def test_the_checks_device_shows_a_missing_copy_and_is_no_gpu(clause, is_right):
     name = "libgomp-plugin-nvptx.so.1"
@@ -159,6 +160,7 @@ def test_a_timing_is_stored_once_beside_its_forecast_and_under_the_gpu_that_ran(
     assert [one["device"] for one in records.end_to_end_rows(Path("store"))] == ["h100"]
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(("seconds", "start", "passes"), [(20, 0, True), (0, 0, False), (20, 100, False)])
 def test_another_order_of_a_sum_passes_as_far_as_rounding_moves_it(seconds, start, passes):
     backwards = f"int i = 19999 - {start}; i >= 0; i--)"
@@ -230,6 +232,7 @@ def test_stored_records_of_both_kinds_open():
         assert (row["measured"], row["forecast"]) == (measured, 3)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not has_offload_compiler("gcc", "nvptx-none"), reason="no gcc-offload-nvptx")
 @pytest.mark.skipif(not shutil.which("ompi_info"), reason="no Open MPI")
 def test_one_process_of_mpi_runs_on_the_carried_parts():

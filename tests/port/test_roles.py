@@ -82,6 +82,7 @@ def endings(folder, program, ways, **variables):
     return [(one.returncode, one.stdout) for one in runs]
 
 
+@pytest.mark.quick_cases
 @WAYS
 @pytest.mark.parametrize(
     ("name", "ways"), [("checks.c", 8), ("checks.cpp", 6), ("checks.f90", 7), ("checks.f", 3)]
@@ -107,6 +108,13 @@ def test_a_failed_check_ends_the_program_with_its_status_and_message(
         assert_right(write(path, model, memory)[0], build_of(path), written.patch.diff, [["0"]], model)
 
 
+@pytest.mark.quick_cases(
+    "scratch.c-openmp-explicit",
+    "allocated.f90-openmp-explicit",
+    "scans.c-openmp-explicit",
+    "sums.cpp-openmp-explicit",
+    "passed.c-openmp-explicit",
+)
 @WAYS
 @pytest.mark.parametrize(
     "path",
@@ -119,6 +127,7 @@ def test_the_patch_gives_the_same_results_on_other_inputs(write, path, model, me
     assert_right(folder, build_of(path), written.patch.diff, [["0"], ["2"], ["5"]], model, memory)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("model", ["openmp", "openacc"])
 @pytest.mark.parametrize("language", ["c", "f90"])
 def test_a_function_s_copy_reaches_callers_in_other_files(tmp_path, language, model):
@@ -137,6 +146,7 @@ def test_a_function_s_copy_reaches_callers_in_other_files(tmp_path, language, mo
     assert (failed.returncode, failed.stdout.split()) == (5, ["density", "-2.0"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "adds", "note"),
     [
@@ -157,6 +167,7 @@ def test_the_advised_loop_is_ported(tmp_path, name, adds, note):
     assert result.steps[0].status == "passed" and result.verdict != "failed", result.text()
 
 
+@pytest.mark.slow
 def test_a_warning_keeps_its_loop_on_the_host_and_is_named(tmp_path):
     path = Path(shutil.copy(CASES / "constructs/error_branch.cpp", tmp_path))
     port, diff = ported(tmp_path, profiled(tmp_path, build_of(path)))

@@ -118,6 +118,7 @@ end program
 """
 
 
+@pytest.mark.slow
 def test_what_a_kernel_needs_for_each_thread_is_not_saved(tmp_path, tmp_path_factory):
     build = f"{STRICT} a.f90"
     profile = profiled(tmp_path, {"a.f90": AROUND_KERNELS}, build)
@@ -290,6 +291,7 @@ VARIANTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", VARIANTS)
 def test_each_form_of_declaration_is_saved_once(name, tmp_path, tmp_path_factory):
     files, arguments, expected = VARIANTS[name]
@@ -318,6 +320,7 @@ UNTOUCHED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", UNTOUCHED)
 def test_nothing_is_saved_without_need_or_in_doubt(name, tmp_path):
     files, flags = UNTOUCHED[name]

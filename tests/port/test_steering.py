@@ -84,6 +84,7 @@ def test_a_place_that_holds_no_loop_is_named(program):
         ported(*program, skip=["heat"])
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("model", ["openmp", "openacc"])
 def test_unified_memory_takes_any_data_and_writes_only_loops(program, model):
     folder, profile = program
@@ -120,6 +121,7 @@ int main() {
 """
 
 
+@pytest.mark.slow
 def test_unified_memory_takes_objects_with_static_members(tmp_path):
     (tmp_path / "series.cpp").write_text(SERIES)
     build = "g++ -O2 series.cpp -o app"
@@ -128,6 +130,7 @@ def test_unified_memory_takes_objects_with_static_members(tmp_path):
     assert_right(tmp_path, build, diff, [[]], "openmp", "unified", ("gcc", "races"))
 
 
+@pytest.mark.slow
 def test_a_race_is_found_in_unified_memory(portcast, tmp_path):
     racy = STEPS.replace("u[i] = cos", "u[i / 2] = cos")
     lay_out(tmp_path, racy)
@@ -140,6 +143,7 @@ def test_a_race_is_found_in_unified_memory(portcast, tmp_path):
     assert (result["verdict"], result["steps"][-1]["name"]) == ("failed", "races")
 
 
+@pytest.mark.slow
 def test_the_check_reads_from_a_patch_that_it_needs_unified_memory(portcast, tmp_path):
     options = ["--build", BUILD, "--device", "h100"]
     writing = ["--memory", "unified", "--only", "cool", "--no-check", "-o", "my.diff"]
@@ -161,6 +165,7 @@ def test_comments_do_not_void_the_profile(program, tmp_path):
     assert_right(tmp_path, BUILD, diff, [["3000"]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["openmp", "openacc"])
 def test_a_patch_adds_to_an_earlier_one(program, tmp_path, model):
     _, first = ported(*program, model=model, only=["warm"])
@@ -171,6 +176,7 @@ def test_a_patch_adds_to_an_earlier_one(program, tmp_path, model):
     assert_right(tmp_path, BUILD, second, [["3000"]], model)
 
 
+@pytest.mark.slow
 def test_a_loop_that_is_assumed_parallel_is_ported(tmp_path):
     benign = STEPS.replace(
         "u[i] = cos(u[i]) * log(2.0 + to[i])", "u[i] = cos(u[i]) * log(2.0 + to[i]) + 0 * u[to[i] / 2]"
@@ -182,6 +188,7 @@ def test_a_loop_that_is_assumed_parallel_is_ported(tmp_path):
     assert_right(tmp_path, BUILD, diff, [["3000"]])
 
 
+@pytest.mark.slow
 def test_the_patch_follows_the_advice_for_another_size(portcast, program, tmp_path):
     folder = program[0]
     for size in (10000, 20000, 40000):
@@ -195,6 +202,7 @@ def test_the_patch_follows_the_advice_for_another_size(portcast, program, tmp_pa
     assert {one["function"] for one in large["ported"]} >= {"warm", "mix"}
 
 
+@pytest.mark.slow
 def test_a_staged_copy_leads_to_the_users_file(tmp_path):
     (tmp_path / "src").mkdir()
     lay_out(tmp_path / "src")

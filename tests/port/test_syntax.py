@@ -50,6 +50,7 @@ def written(name, model, memory):
     return writer.write(options)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("name", BUILDS)
 @pytest.mark.parametrize("model", ["openmp", "openacc"])
 def test_each_line_is_ported_or_left_for_its_reason(name, model):
@@ -60,6 +61,7 @@ def test_each_line_is_ported_or_left_for_its_reason(name, model):
         assert expected[place] in reasons[place]
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("name", BUILDS)
 @pytest.mark.parametrize(("model", "memory"), WAYS)
 def test_the_patch_gives_the_same_results_on_another_input(name, model, memory):
@@ -75,6 +77,7 @@ def test_a_where_is_one_kernel_unless_its_elements_meet_and_it_keeps_its_comment
     )
 
 
+@pytest.mark.slow
 def test_an_array_valued_function_is_ported_with_the_statements_that_call_it(tmp_path):
     build = "gfortran -O2 array_function.f90 -o app"
     shutil.copy(PROGRAMS / "array_function.f90", tmp_path)

@@ -96,6 +96,7 @@ def named(*kinds):
     return pytest.mark.parametrize("path", paths, ids=[one.stem for one in paths])
 
 
+@pytest.mark.quick_cases("kept_scalar", "last_value", "untaken_histogram", "accessor_methods")
 @named("wrong_patches", "refused", "real_codes")
 def test_the_patch_is_right_also_where_the_profile_has_not_been(path, tmp_path):
     build, runs, profile = case(path, tmp_path)
@@ -109,6 +110,7 @@ def test_the_patch_is_right_also_where_the_profile_has_not_been(path, tmp_path):
         assert_right(tmp_path, build, diff, runs, model)
 
 
+@pytest.mark.slow
 def test_a_preprocessed_copy_may_be_mostly_included_text_and_have_another_name(tmp_path):
     text = (CASES / "refused/preprocessed_copy.F90").read_text()
     (tmp_path / "wave.F90").write_text(text.replace("implicit none\n", 'implicit none\n#include "sizes.h"\n'))
@@ -121,12 +123,14 @@ def test_a_preprocessed_copy_may_be_mostly_included_text_and_have_another_name(t
     assert_right(tmp_path, build, diff, [[]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["gcc", "nvidia"])
 def test_races_are_followed_in_lanes_whose_limits_come_from_descriptors(tmp_path, compiler):
     build, runs, profile = case(CASES / "real_codes/assumed_shapes.f90", tmp_path)
     assert_right(tmp_path, build, ported(tmp_path, profile, compiler=compiler)[1], runs, steps=("races",))
 
 
+@pytest.mark.slow
 def test_a_count_that_no_array_bounds_is_not_collapsed_in_openacc(tmp_path):
     build, runs, profile = case(CASES / "wrong_patches/collapsed_count.c", tmp_path)
     _, diff = ported(tmp_path, profile, model="openacc")
@@ -146,6 +150,7 @@ def seen_by_the_device(folder, build, diff):
     return launches, to_device + to_host, copies
 
 
+@pytest.mark.quick_cases
 @named("slow_patches")
 def test_the_patch_copies_little_and_its_forecast_counts_each_copy(path, tmp_path):
     build, runs, profile = case(path, tmp_path)

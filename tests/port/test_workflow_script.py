@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from portcast.paths import BUNDLE
 from portcast.port import patch_file
 
@@ -18,6 +20,7 @@ int main(void) {
 DIFF = b"--- a/app.c\n+++ b/app.c\n@@ -1,1 +1,2 @@\n+#include <math.h>\n #include <stdio.h>\n"
 
 
+@pytest.mark.slow
 def test_an_edited_patch_is_kept(tmp_path, portcast):
     source, build = tmp_path / "program", "gcc -O1 app.c -o app"
     source.mkdir()

@@ -89,6 +89,7 @@ def new_text(name, model):
     return content.decode()
 
 
+@pytest.mark.quick_cases("openmp-heat", "openmp-shapes", "openacc-plate")
 @pytest.mark.parametrize("name", BUILDS)
 @pytest.mark.parametrize("model", MODELS)
 def test_each_loop_is_ported_or_left_for_its_reason(name, model):
@@ -104,6 +105,7 @@ def test_each_loop_is_ported_or_left_for_its_reason(name, model):
             assert (mark["why"] or "") in result.simplified.get(place, "")
 
 
+@pytest.mark.quick_cases("openmp-heat", "openmp-shapes", "openacc-plate")
 @pytest.mark.parametrize("name", BUILDS)
 @pytest.mark.parametrize("model", MODELS)
 def test_the_patch_gives_the_same_results_at_two_sizes_in_separate_memory(
@@ -180,6 +182,7 @@ def test_fixed_form_directives_keep_to_their_columns():
     assert all(len(line) <= 72 and line.startswith(("!$omp", "C ", "      ", "     &")) for line in added)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("name", ["heat", "plate"])
 def test_line_ends_tabs_and_encoding_are_kept(name, tmp_path):
     (original,) = (PROGRAMS / name).iterdir()
@@ -247,6 +250,7 @@ def test_line_ends_of_carriage_returns_alone_are_named_as_the_cause(tmp_path):
     assert all("carriage return" in one.reason for one in result.refused.values())
 
 
+@pytest.mark.slow
 def test_teams_that_are_too_slow_with_threads_are_checked_on_one(gcc_device, monkeypatch):
     monkeypatch.setattr(hosted, "find_clang", lambda: None)
     run = Workspace.run

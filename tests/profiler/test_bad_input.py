@@ -62,6 +62,7 @@ def test_the_profilers_own_sources_compile_without_warnings():
     assert [library.with_name("log").read_text() for library in libraries] == ["", "", ""]
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_process_or_file(tmp_path, stop):
     (tmp_path / "tree").mkdir()

@@ -51,6 +51,7 @@ def test_a_file_that_escapes_the_shims_is_named(profile_of):
     assert any("work.c" in warning and "afresh" in warning for warning in profile_of(FILES, build).warnings)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("starter", ["env -i PATH=/usr/bin:/bin", "env LD_PRELOAD=", "ccache"])
 def test_a_compiler_is_caught_behind_what_would_hide_it(profile_of, needs, starter):
     needs(starter.split()[0])
@@ -58,6 +59,7 @@ def test_a_compiler_is_caught_behind_what_would_hide_it(profile_of, needs, start
     assert_sampled(profile_of(FILES, build))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "is_set_up"), [("../build", False), ("{}/out/build", True)])
 def test_a_build_folder_outside_the_tree(tmp_path, needs, folder, is_set_up):
     needs("cmake")
@@ -75,6 +77,7 @@ def test_a_build_folder_outside_the_tree(tmp_path, needs, folder, is_set_up):
     assert {path: path.lstat().st_mtime_ns for path in tmp_path.rglob("*")} == before
 
 
+@pytest.mark.slow
 def test_a_list_of_compilations_is_compiled_in_the_order_of_its_modules(profile_of, tmp_path):
     sources = {
         "top.f90": "use sizes\nprint *, n\nend\n",
@@ -132,6 +135,7 @@ def test_no_loop_is_cleared_on_what_an_uninstrumented_file_hides(tmp_path, marke
     assert any(warning.startswith("--instrument leaves out core.c.") for warning in profile.warnings)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(("path", "words"), [("nowhere", "no file or folder"), ("notes", "main.c, work.c")])
 def test_a_choice_that_instruments_nothing_is_refused(tmp_path, path, words):
     for name, text in (FILES | {"notes": ""}).items():
@@ -140,6 +144,7 @@ def test_a_choice_that_instruments_nothing_is_refused(tmp_path, path, words):
         pass
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("sanitizers", ["address,undefined", "thread"])
 def test_a_sanitizer_is_left_out_with_a_warning(profile_of, sanitizers):
     profile = profile_of(FILES, f"gcc -O2 -fsanitize={sanitizers} main.c work.c -o app")
@@ -170,6 +175,7 @@ def test_openacc_keeps_its_macro(profile_of):
     sweep_of(profile_of(FILES | {"work.c": work}, "gcc -O2 -fopenacc main.c work.c -o app"))
 
 
+@pytest.mark.slow
 def test_a_loop_in_cmakes_precompiled_header_is_reported_there(profile_of, needs):
     needs("cmake")
     lists = (
@@ -188,6 +194,7 @@ def test_a_precompiled_header_left_from_the_users_own_build_is_not_used(profile_
     assert_sampled(profile, "work.h")
 
 
+@pytest.mark.slow
 def test_a_libtool_wrapper_does_not_link_inside_the_timed_run(profile_of, needs):
     needs("libtool")
     # These are the settings of systems on which a wrapper links its program at the first run.
@@ -203,6 +210,7 @@ def test_a_libtool_wrapper_does_not_link_inside_the_timed_run(profile_of, needs)
     sweep_of(profile_of(FILES, " && ".join(steps), ["sh", "-c", "test -f .libs/lt-app && ./app"]))
 
 
+@pytest.mark.slow
 def test_spaces_in_the_temporary_and_cache_folders(tmp_path, portcast):
     (tmp_path / "tree").mkdir()
     (tmp_path / "my files").mkdir()

@@ -21,6 +21,7 @@ def case(profile_of, needs):
     return profile
 
 
+@pytest.mark.quick_cases("idioms.*", "read_afterwards.c")
 @pytest.mark.parametrize("name", sorted(path.name for path in CASES.glob("[a-z]*")))
 def test_each_case_gets_its_right_answer(case, name):
     profile = case(name)
@@ -86,6 +87,7 @@ def test_other_output_is_no_way_out(case):
     assert loop_at(profile, 12).evidence.startswith("`a` is written")
 
 
+@pytest.mark.slow
 def test_arrays_have_the_names_that_the_source_declares(case):
     names = {array.name for array in case("array_names.f90").arrays}
     assert names == {"heat", "cold", "u", "v", "a temporary of array_names.f90:25"}

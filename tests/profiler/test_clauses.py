@@ -40,6 +40,7 @@ def expected(comment):
     return entries
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("file", BUILDS)
 def test_each_loop_gets_the_clauses_and_sections_written_above_it(programs, needs, file):
     needs(BUILDS[file].split()[0])

@@ -46,6 +46,7 @@ def profiler(tmp_path_factory):
         yield built_once
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "back"), [(5000, 0), (3_000_000, 0), (3_000_000, 1_000_000)])
 def test_verdicts_do_not_depend_on_the_size(profiler, marked, size, back):
     loops = profiler.profile(["./a", str(size), str(back)], every_loop=True).loops

@@ -88,6 +88,7 @@ def oracle(statements):
     return "commutes" if all(result == results[0] for result in results) else "ordered"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "element"), [(1, "double"), (2, "unsigned char"), (3, "unsigned")])
 def test_no_loop_is_wrongly_cleared_and_independent_ones_are_found(profile_of, seed, element):
     rng = random.Random(seed)

@@ -183,6 +183,7 @@ def test_the_generator_is_seeded_and_makes_every_kind_both_ways():
     assert kinds >= set(itertools.product(["aliasing", "scatters", "late changes", "calls"], [False, True]))
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("language", check.LANGUAGES)
 def test_a_compiled_program_that_differs_from_the_oracles_run_fails(language, monkeypatch, needs):
     needs("gfortran")
@@ -202,6 +203,7 @@ def test_a_clause_on_a_global_that_a_helper_uses_must_say_so():
     assert not outcome_of(case, said(private=[("g", {"in_callee": True})])).fault
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("number", "language"),
     [

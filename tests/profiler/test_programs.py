@@ -78,6 +78,7 @@ def test_a_built_make_tree_with_libraries_and_spaces_is_profiled_and_left_alone(
     assert profile["unanalysed_share"] <= 1.001 - sweep["time_share"]
 
 
+@pytest.mark.slow
 def test_a_configured_cmake_tree_still_finds_openmp_and_is_left_alone(tmp_path, needs, marked):
     needs("cmake")
     lists = (
@@ -100,6 +101,7 @@ def test_a_configured_cmake_tree_still_finds_openmp_and_is_left_alone(tmp_path, 
     assert snapshot(tree) == before
 
 
+@pytest.mark.slow
 def test_each_pass_gets_the_same_files_and_standard_input(tmp_path, portcast):
     program = """#include <stdio.h>
     double a[1000];
@@ -217,6 +219,7 @@ def test_arrays_of_nests_and_host_touches_between_them(profile_of, marked):
     }
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("statement", "verdict"),
     [
@@ -253,6 +256,7 @@ def test_a_wrong_frame_table_does_not_crash_the_sampled_run(profile_of, marked):
     assert cpu_share(profile, marked(profile.loops, program, "// steps")) > 0.05 < profile.unanalysed_share
 
 
+@pytest.mark.slow
 def test_a_loop_of_two_long_trips_is_judged_like_any_other(profile_of, marked):
     program = """#include <stdlib.h>
     __attribute__((noipa)) double *zeros(int n) { return calloc(n, 8); }

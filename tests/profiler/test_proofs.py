@@ -23,6 +23,7 @@ def random_element(rng, flat):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flat", [False, True], ids=["by the compiler", "by ranges"])
 def test_a_proven_loop_shows_no_dependence(profile_of, monkeypatch, flat):
     rng = random.Random(4)
@@ -46,6 +47,7 @@ def test_a_proven_loop_shows_no_dependence(profile_of, monkeypatch, flat):
     assert len(proven) > 50 < len(dependent)
 
 
+@pytest.mark.slow
 def test_a_dependence_outlives_the_renumbering_of_time_stamps(profile_of):
     program = """#include <stdlib.h>
     int main(int argc, char **argv) {

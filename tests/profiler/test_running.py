@@ -94,6 +94,7 @@ def test_only_the_expected_exit_status_is_accepted(habits):
         habits("./app", "nothing", exit_status=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["profile", "-o", "app.json"], ["advise", "--device", "h100"]])
 def test_the_commands_take_an_exit_status(programs, tmp_path, portcast, command):
     shutil.copy(programs / "habits.c", tmp_path)
@@ -103,6 +104,7 @@ def test_the_commands_take_an_exit_status(programs, tmp_path, portcast, command)
     assert "habits.c:" in result.stdout
 
 
+@pytest.mark.slow
 def test_a_configured_program_takes_an_exit_status(programs, tmp_path, snakemake):
     (tmp_path / "tree").mkdir()
     shutil.copy(programs / "habits.c", tmp_path / "tree")
@@ -114,6 +116,7 @@ def test_a_configured_program_takes_an_exit_status(programs, tmp_path, snakemake
     assert list(tmp_path.glob("results/advice/profiles/mine/*.json"))
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("read", "disagree"),
     [("clock() / 1e6", False), ("time(0) % 1000 / 1e5", False), ("getpid() % 1000 / 1e5", True)],

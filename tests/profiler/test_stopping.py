@@ -51,6 +51,7 @@ def warned(profile, words):
     return any(words in warning for warning in profile.warnings)
 
 
+@pytest.mark.quick_cases("*forms.c*-counted", "*forms.f90*-counted")
 @pytest.mark.parametrize(
     ("build", "form"),
     [
@@ -76,6 +77,7 @@ def test_both_runs_stop_after_the_same_steps(stopped, profiler, build, form):
     assert not warned(profile, DISAGREE)
 
 
+@pytest.mark.slow
 def test_a_loop_with_a_counter_tells_how_many_steps_it_has(stopped):
     assert stopped(C, "./app counted").stopped.planned_steps == 2**40
     assert stopped(C, "./app alternating").stopped.planned_steps == -(-(2**40) // 3)
@@ -105,6 +107,7 @@ def test_a_run_that_ends_before_the_steps_that_were_asked_for_is_refused(profile
         profiler(C).profile(["./app", "counted", "5"], cut=cut)
 
 
+@pytest.mark.slow
 def test_long_set_up_is_waited_for_up_to_a_limit(stopped):
     profile = stopped(C, "./app set_up")
     assert step_loop(profile).source.splitlines()[0].endswith("set_up")
@@ -112,6 +115,7 @@ def test_long_set_up_is_waited_for_up_to_a_limit(stopped):
         stopped(C, "./app set_up", seconds=0.01)
 
 
+@pytest.mark.slow
 def test_a_step_that_is_longer_than_the_time_given_is_waited_for(profiler):
     cut = profiler(C).find_cut(["./app", "slow_steps"], StopAfter(0.1))
     assert cut.steps == 3
@@ -122,6 +126,7 @@ def test_a_step_that_is_longer_than_the_time_given_is_waited_for(profiler):
     )
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("form", "why"),
     [
@@ -156,12 +161,14 @@ def test_what_a_script_would_run_next_does_not_start(profiler):
     assert profiler(C).profile(command, cut=cut, every_loop=True).stopped.steps == STEPS
 
 
+@pytest.mark.slow
 def test_a_run_under_ptrace_needs_long_steps(tmp_path):
     command = ["sh", "-c", f"./app counted > {tmp_path}/log"]
     with built(C, PROGRAMS) as profiler, pytest.raises(InputError, match="guarded with ptrace"):
         profiler.profile(command, cut=profiler.find_cut(command, StopAfter(SECONDS, STEPS)), every_loop=True)
 
 
+@pytest.mark.slow
 def test_the_run_on_all_cores_stops_too_unless_all_threads_step(stopped, profiler):
     build, has_cores = "gcc -O2 -fopenmp threads.c -o app", len(os.sched_getaffinity(0)) > 1
     assert stopped(build, "./app", 60).stopped.steps == 60
@@ -173,6 +180,7 @@ def test_the_run_on_all_cores_stops_too_unless_all_threads_step(stopped, profile
     assert not warned(around, DISAGREE)
 
 
+@pytest.mark.slow
 def test_all_ranks_stop_after_the_same_step(stopped, needs, monkeypatch):
     needs("mpicc", "mpirun")
     for name in ("ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe"):

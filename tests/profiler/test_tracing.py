@@ -258,6 +258,7 @@ def profiled(tmp_path_factory):
     return profile
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     "body", [LATE, LONG, RESULTS, SHORTCUTS], ids=["late", "long", "results", "shortcuts"]
 )
@@ -273,6 +274,7 @@ def test_a_sampled_verdict_says_so_and_costs_few_invocations(profiled):
     assert 8 <= steady.sampled.traced <= 40
 
 
+@pytest.mark.slow
 def test_a_loop_that_is_given_up_says_why(profiled):
     (repeat,) = [loop for _, why, loop in profiled(LONG)[1] if why.startswith("repeats")]
     assert "repeats the same work" in repeat.evidence
@@ -305,6 +307,7 @@ def test_the_arrays_of_one_helper_are_told_apart_and_named_by_their_owners(profi
     assert not any("`block`" in loop.evidence for loop in profile.loops)
 
 
+@pytest.mark.slow
 def test_a_large_byte_array_keeps_the_memory_bound_and_its_history(profile_of, marked):
     program = """#include <stdlib.h>
     __attribute__((noipa)) void brighten(unsigned char *image, long rows, long width, long last) {
@@ -323,6 +326,7 @@ def test_a_large_byte_array_keeps_the_memory_bound_and_its_history(profile_of, m
     assert profile.cost["instrumented_peak_bytes"] < 4 * profile.cost["native_peak_bytes"] + (200 << 20)
 
 
+@pytest.mark.slow
 def test_a_signal_handler_may_interrupt_the_runtime(tmp_path, marked):
     handlers = "".join(
         f"CASE void note{k}(void) {{ for (int i = 0; i < 9; i++) seen[i]++; }}\n" for k in range(40)

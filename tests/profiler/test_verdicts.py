@@ -13,6 +13,7 @@ BUILDS = {
 }
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("file", "level"),
     [*((file, "-O2") for file in BUILDS), ("verdicts.c", "-O0"), ("verdicts.f90", "-Ofast")],

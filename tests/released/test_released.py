@@ -75,6 +75,7 @@ def test_the_public_names_read_them(release):
     assert row.seconds == pytest.approx(0.00382994)
 
 
+@pytest.mark.quick_cases
 def test_advice_from_them_has_every_field_that_it_had(release, portcast, tmp_path):
     settings = {"device_folders": [str(release / "devices")], "store": str(release / "store")}
     settings["advice"] = {"calibration": str(release / "speedup.json")}

@@ -99,6 +99,7 @@ def test_gfortran_takes_every_fortran_flag_of_the_table(tmp_path):
     assert "unrecognized" not in subprocess.run(line, cwd=tmp_path, capture_output=True, text=True).stderr
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("clang", [installed("clang-19")])
 def test_clang_behind_a_wrapper_keeps_the_file_that_gcc_rejects(tmp_path, clang):
     rest = "double rest(void) {\n_BitInt(9) x = 0;\n#pragma omp parallel\nx = 3;\nreturn x;\n}\n"
@@ -125,6 +126,7 @@ def test_fortran_that_gcc_rejects_is_named_by_its_line(tmp_path, compiler):
         profile_of(tmp_path, {"app.f90": text}, f"{compiler} app.f90 -o app")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clang", [installed("clang-19")])
 def test_a_build_with_clang_gets_a_checked_patch(tmp_path, portcast, gcc_device, clang):
     (tmp_path / "app.c").write_text(C.replace("rest())", "0.0)").replace("< 60", "< 200"))

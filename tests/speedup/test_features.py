@@ -131,6 +131,7 @@ def test_a_small_temporary_is_in_registers_and_a_large_one_in_local_memory(make,
     assert [one.step_bytes for one in traffic] == steps
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
 @pytest.mark.parametrize("name", ["hex_volume", "species_held", "species_spilled"])
 def test_live_values_give_the_registers_that_ptxas_reports(name, tmp_path):

@@ -15,6 +15,7 @@ from portcast.suite.generator import write_kernels
 SUITE = load_benchmarks()
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("benchmark_name", SUITE)
 def test_parallel_builds_agree_with_serial_and_a_wrong_index_does_not(programs, benchmark_name):
     source = SUITE[benchmark_name].path
@@ -28,6 +29,7 @@ def test_parallel_builds_agree_with_serial_and_a_wrong_index_does_not(programs, 
     assert "wrong result" in broken.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("device", "strict"), [("h100", "-Werror=all-warnings"), ("mi250x", "-Wall -Wextra -Werror")]
 )

@@ -63,6 +63,7 @@ def test_impossible_requests_are_refused(make):
         make()
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("rounds", [1, 1024])
 @pytest.mark.parametrize("backend", ["openmp", "stand_in"])
 def test_a_kernel_runs_through_the_layer(programs, tmp_path, backend, rounds):

@@ -57,6 +57,7 @@ def every_loop(programs):
 
 
 # Empty loops, the edges of one block, and past the limits of a grid's rows, planes and partial sums.
+@pytest.mark.quick_cases("*-257")
 @pytest.mark.parametrize("size", [1, 2, 257, 258, 530_000])
 @pytest.mark.parametrize("backend", ["stand_in", "hip_stand_in", "openmp"])
 def test_every_iteration_runs_once(programs, every_loop, backend, size):
@@ -168,6 +169,7 @@ def test_a_build_for_another_warp_width_is_refused(programs):
     assert "built for warps of 32 threads" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("backend", "facts"),
     [

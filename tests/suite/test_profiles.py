@@ -31,6 +31,7 @@ def timed_nests(programs, tmp_path):
 
 
 # Flops of one repetition at n = 16, from the descriptions of the published kernels.
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("name", "flops", "verdicts"),
     [
@@ -49,6 +50,7 @@ def test_twins_do_the_published_work(timed_nests, name, flops, verdicts):
     assert [nest.verdict for nest in nests if nest.parent == repeat.id][: len(verdicts)] == verdicts
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     "name", ["sparse_rows", "row_sweep", "particle_boxes", "pair_distances", "line_solves", "strips"]
 )
@@ -64,6 +66,7 @@ def test_the_profiler_clears_each_loop_that_a_mapping_benchmark_marks(timed_nest
     assert {nest.line: nest.verdict for nest in nests if nest.line in marked} == marked
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     "mix", [*(Mix(**{name: 7}, rounds=8) for name in MOST), draw_mix(1, 8), draw_mix(1, 9)]
 )
