@@ -53,6 +53,7 @@ def run(snakemake, tmp_path_factory):
     return again
 
 
+@pytest.mark.slow
 def test_a_configured_program_gets_its_advice(run):
     results = run.folder / "results"
     advice = json.loads((results / "advice/mine.v2.json").read_text())
@@ -62,6 +63,7 @@ def test_a_configured_program_gets_its_advice(run):
     assert list(pd.read_csv(results / "tables/advice_programs.csv").program) == ["mine.v2"]
 
 
+@pytest.mark.slow
 def test_a_second_run_and_figures_profile_nothing(run):
     assert "Nothing to be done" in run("advice")
     planned = run("figures", "--forceall", "--dry-run")
@@ -69,6 +71,7 @@ def test_a_second_run_and_figures_profile_nothing(run):
     assert "profile_program" not in planned
 
 
+@pytest.mark.slow
 def test_the_shipped_recordings_are_compared_with_their_copies(run):
     results = run.folder / "results"
     pairs = pd.read_csv(results / "tables/advice_end_to_end.csv")
@@ -77,6 +80,7 @@ def test_the_shipped_recordings_are_compared_with_their_copies(run):
     assert json.loads((results / "sections/advice_suite.json").read_text())["left_out"] == []
 
 
+@pytest.mark.slow
 def test_one_repetition_copies_its_data_there_and_back_once(run, advisor):
     # A made-up timing, which stays in memory.
     timings = read_timings(run.folder / "measurements")

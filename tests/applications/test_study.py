@@ -22,6 +22,7 @@ def predictions(rows):
     return tables.with_ports(out_of_fold(rows, 2))
 
 
+@pytest.mark.slow
 def test_no_published_time_is_shorter_than_the_data_sheet_allows(rows):
     """That would mean a wrong size, unit or count of launches in a label."""
     for row in rows.itertuples():
@@ -33,6 +34,7 @@ def test_no_published_time_is_shorter_than_the_data_sheet_allows(rows):
         assert totals["flops"] / row.seconds < 2 * sheet["fp32_flops_per_second"], row.program
 
 
+@pytest.mark.slow
 def test_the_times_of_an_application_and_its_relatives_do_not_change_its_forecasts(rows, predictions):
     changed = out_of_fold(
         rows.assign(seconds=rows.seconds.where(rows.family != "nbody", 5 * rows.seconds)), 2
@@ -43,6 +45,7 @@ def test_the_times_of_an_application_and_its_relatives_do_not_change_its_forecas
     assert not predictions.predicted[~held].equals(changed.predicted[~held])
 
 
+@pytest.mark.slow
 def test_every_time_is_forecast_once_and_tuned_ports_are_counted_apart(rows, predictions):
     assert (predictions.model == "portcast").sum() == len(rows)
     errors = tables.error_table(predictions, seed=0, draws=5).set_index("port").loc[list(tables.PORTS)]

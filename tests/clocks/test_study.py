@@ -81,6 +81,7 @@ def test_the_front_keeps_only_unbeaten_settings():
     assert pareto_front(rows).values.tolist() == [[1, 5], [2, 3], [3, 1]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("watts", [1, np.nan])
 def test_one_swept_card_gives_a_section_and_joins_the_shipped_cards(
     roofline_sweeps, tmp_path, monkeypatch, watts
@@ -124,6 +125,7 @@ def test_the_shipped_calibration_is_not_stale(sweeps):
         )
 
 
+@pytest.mark.slow
 def test_the_model_meets_its_targets_on_held_out_kernels(sweeps):
     cases = make_cases(sweeps[sweeps.dataset == nv_dvfs.NAME])
     found = protocol.forecast_held_out(cases, family_folds(cases), interval_for="nothing")
@@ -134,6 +136,7 @@ def test_the_model_meets_its_targets_on_held_out_kernels(sweeps):
     assert (energy["portcast %"] <= energy["best fixed setting %"]).all()
 
 
+@pytest.mark.slow
 def test_training_on_generated_kernels_gives_the_figures_of_the_paper(published):
     kernels = nv_dvfs.read_generated_and_real(published("nv-dvfs"))
     table = paper.generated_table(kernels, trees=50, seed=0, most_folds=2).dropna()
@@ -142,12 +145,14 @@ def test_training_on_generated_kernels_gives_the_figures_of_the_paper(published)
         assert row[row["paper's model"] + " %"] == pytest.approx(row["paper %"], abs=3)
 
 
+@pytest.mark.slow
 def test_the_workflow_sweeps_only_when_asked(snakemake, tmp_path):
     assert "sweep_clocks" not in snakemake(tmp_path, "-n", "clocks").stdout
     asked = snakemake(tmp_path, "-n", "clocks", "--config", "clocks={sweep_devices: [h100]}")
     assert "sweep_clocks_h100" in asked.stdout, asked.stderr
 
 
+@pytest.mark.slow
 def test_each_baseline_forecasts_the_published_kernels(sweeps):
     rows = sweeps[(sweeps.dataset == nv_dvfs.NAME) & (sweeps.device == "titanx")]
     found = protocol.kernel_baselines(make_cases(rows), rows, trees=5, seed=0, most_folds=2)

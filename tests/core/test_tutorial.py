@@ -5,9 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from portcast.paths import BUNDLE
 
 
+@pytest.mark.slow
 def test_the_tutorial_ends_with_a_checked_patch(tmp_path, gcc_device):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(

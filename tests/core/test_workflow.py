@@ -36,6 +36,7 @@ def test_a_wrong_setting_is_named_with_what_is_allowed(given, words):
         load_config(given)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("setting", "words"), [("colour=red", "unknown key 'colour'"), ("strict=true", "unreachable")]
 )
@@ -80,6 +81,7 @@ def test_the_report_keeps_names_as_text_and_says_what_is_missing(tmp_path):
     assert re.search("cgo17 .no route.*PORTCAST_DATA_MIRROR", overview.summary())
 
 
+@pytest.mark.slow
 def test_a_second_run_is_kept_out_and_a_killed_one_is_finished(tmp_path, portcast):
     portcast("init", tmp_path)
     compiler = tmp_path / "compiler"

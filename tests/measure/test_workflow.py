@@ -79,6 +79,7 @@ def timed(site):
     return [(each["benchmark"], each["device"]) for each in records if each["machine"] == machine_name()]
 
 
+@pytest.mark.slow
 def test_measuring_importing_and_figures(site, run, recorded):
     watch = f"[ ! -e {site.folder}/other-running ] || touch {site.folder}/overlap"
     site.tool("g++", f'{watch}; exec {shutil.which("g++")} "$@"')
@@ -108,6 +109,7 @@ def test_measuring_importing_and_figures(site, run, recorded):
     assert len(timed(site)) == before + 2 + len(first)
 
 
+@pytest.mark.slow
 def test_records_taken_out_of_the_store_are_timed_again_but_not_by_a_dry_run(site, run):
     site.benchmark("one")
     run()
@@ -119,6 +121,7 @@ def test_records_taken_out_of_the_store_are_timed_again_but_not_by_a_dry_run(sit
     assert len(timed(site)) == 2
 
 
+@pytest.mark.slow
 def test_disturbed_timings_are_taken_again_by_the_next_run_and_by_no_other_target(site, run):
     site.benchmark("one")
     site.benchmark("two")
@@ -137,6 +140,7 @@ def test_disturbed_timings_are_taken_again_by_the_next_run_and_by_no_other_targe
     assert "Nothing to be done" in run()
 
 
+@pytest.mark.slow
 def test_a_killed_run_keeps_its_records_and_a_failure_is_named(site, start, run):
     site.benchmark("one")
     site.benchmark("two", 'while (system("test -e ../../../../go") != 0) system("sleep 0.2"); abort();')
@@ -153,6 +157,7 @@ def test_a_killed_run_keeps_its_records_and_a_failure_is_named(site, start, run)
     assert timed(site) == [("one", "openmp"), ("one", "serial")]
 
 
+@pytest.mark.slow
 def test_a_gpu_that_is_listed_but_does_not_work_is_left_out_of_an_automatic_run(site, run):
     site.benchmark("one")
     site.gpu_tools(["NVIDIA H200"], "NVIDIA H200")

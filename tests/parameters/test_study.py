@@ -22,7 +22,7 @@ SUMMARY = section_files("parameters", layout.SUMMARY_TABLES, layout.SUMMARY_FIGU
 def test_published_rows_are_read_by_position(tmp_path):
     path = tmp_path / "runs.csv"
     path.write_text("a,b,c,avg\n7,10,20,3,0.5\n8,11,21,4,0.75\n")
-    runs = stampede2.read_runs(path, stampede2.Layout({1: "m", 3: "kind"}, 4, ("kind",)))
+    runs = stampede2.read_runs(path, stampede2.RowLayout({1: "m", 3: "kind"}, 4, ("kind",)))
     assert runs.to_dict("list") == {"m": [10, 11], "kind": ["3", "4"], "seconds": [0.5, 0.75]}
 
 
@@ -36,6 +36,7 @@ def test_no_scored_setting_was_drawn(published, program):
         assert settings.iloc[fold.train].merge(settings.iloc[fold.test]).empty
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "most"), [("portcast", 0.052), ("network", 0.066), ("spline", 0.080)])
 def test_errors_on_gemm(published, model, most):
     space = published_space("gemm", published("stampede2"), 0, FULL)
@@ -46,6 +47,7 @@ def test_errors_on_gemm(published, model, most):
     assert model != "portcast" or 0.85 < coverage(held_out) < 0.95
 
 
+@pytest.mark.slow
 def test_a_users_sweep_runs_through_the_workflow(snakemake, tmp_path, monkeypatch):
     sweep = {
         "command": "test {tile} != 7 && echo took $(({size} * ({tile} + 64 / {tile})))",

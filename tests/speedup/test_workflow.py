@@ -54,6 +54,7 @@ def offline(tmp_path_factory, snakemake):
     return folder / "results"
 
 
+@pytest.mark.slow
 def test_every_device_in_the_store_is_cross_validated(offline):
     predictions = pd.read_csv(offline / "predictions/speedup.csv")
     assert list(predictions.columns) == PREDICTION_COLUMNS
@@ -67,6 +68,7 @@ def test_every_device_in_the_store_is_cross_validated(offline):
     assert any("rajaperf-v100" in line and "PORTCAST_DATA_MIRROR" in line for line in left_out)
 
 
+@pytest.mark.slow
 def test_each_recorded_host_is_forecast_as_a_node_from_each(offline):
     table = pd.read_csv(offline / "tables/speedup_nodes.csv").set_index(["node", "profiled on"])
     assert len(table) == 4
@@ -75,6 +77,7 @@ def test_each_recorded_host_is_forecast_as_a_node_from_each(offline):
     assert 1 < recorded["error factor"] < 2 < recorded["perfect scaling"]
 
 
+@pytest.mark.slow
 def test_the_shipped_fits_stand_and_the_stores_device_joins_them(offline):
     fitted = read_calibration(offline / "calibration/speedup.json")
     devices = fitted.kinds["gpu"].devices
@@ -86,6 +89,7 @@ def test_the_shipped_fits_stand_and_the_stores_device_joins_them(offline):
     assert set(zip(forecasts.basis, forecasts["in-sample"], strict=True)) == {("calibrated", "yes")}
 
 
+@pytest.mark.slow
 def test_features_at_a_published_size_are_those_of_the_algorithm(offline):
     benchmarks, n = load_benchmarks(), 2897
     (work,) = timed_work(benchmarks["matvec_sum"], [n], offline / "profiles")
@@ -98,6 +102,7 @@ def test_features_at_a_published_size_are_those_of_the_algorithm(offline):
     assert 0.2 < roots.masked < 1
 
 
+@pytest.mark.slow
 def test_extrapolation_is_within_five_percent_of_a_direct_profile(offline):
     table = pd.read_csv(offline / "tables/speedup_extrapolation.csv").set_index("benchmark")
     assert np.round(table["checked size"] / table["largest profiled size"], 1).tolist() == [8, 2.8, 8]
