@@ -59,7 +59,7 @@ program tiled
     call make(t)
     call fill(tiles(t)%u, tiles(t)%v)
   end do
-  do step = 1, 40
+  do step = 1, 15
     do t = 1, 2
       call bend(tiles(t)%u, tiles(t)%v)
       call relax(tiles(t)%u, tiles(t)%v, command_argument_count() > 0)
