@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d
 
 from portcast.running.comparing.result import Comparison, Tolerance
 
@@ -27,7 +26,12 @@ def allowance(original: Values, rounded: Sequence[Values], unit: Values | float 
     for other in rounded:
         move = gaps(original, other)
         moves = np.maximum(moves, np.where(np.isfinite(move) & (move > 1.01 * unit), move, 0))
-    return MOVES * maximum_filter1d(moves, 2 * NEIGHBOURS + 1) if moves.any() else moves
+    if not moves.any():
+        return moves
+    from scipy.ndimage import maximum_filter1d  # it is slow to import, and most runs never need it
+
+    widest: Values = maximum_filter1d(moves, 2 * NEIGHBOURS + 1)
+    return MOVES * widest
 
 
 def beyond(original: Values, other: Values, tolerance: Tolerance, unit: Values | float = 0) -> Mask:
