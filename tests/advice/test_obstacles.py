@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from times import counted_profile
 
 from portcast.advice.advisor import Question
 from portcast.advice.text import remarks, wording
@@ -26,7 +27,9 @@ for step in range(100):
 @pytest.fixture(scope="module")
 def obstacle():
     with built("gcc -O2 -Wall -Wextra -Werror obstacles.c -o obstacles -lm", PROGRAMS) as profiler:
-        yield lambda name: profiler.profile(["./obstacles", name, "700" if name == "wavefront" else "1500"])
+        yield lambda name: counted_profile(
+            profiler, ["./obstacles", name, "700" if name == "wavefront" else "1500"]
+        )
 
 
 def line_of(label):
@@ -64,6 +67,7 @@ def test_temporaries_of_each_step_are_named_and_the_time_loop_is_no_blocker(obst
     assert advice.blockers == []
 
 
+@pytest.mark.slow
 def test_a_loop_of_allocations_stays_and_is_the_reason(advisor):
     with built("gcc -O2 allocating_loop.c -o p", PROGRAMS) as profiler:
         advice = advisor.advise([profiler.profile(["./p"])], Question(), ["h100"])
@@ -76,6 +80,7 @@ def test_a_loop_of_allocations_stays_and_is_the_reason(advisor):
     assert "malloc from main" in [part.function for part in advice.best.remainder]
 
 
+@pytest.mark.slow
 def test_arrays_cross_the_link_at_every_call_from_python(advisor):
     with built("gcc -O2 -fPIC -shared smooth.c -o libsmooth.so", PROGRAMS) as profiler:
         profile = profiler.profile([sys.executable, "-c", FROM_PYTHON])

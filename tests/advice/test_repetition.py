@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from times import counted_profile
 
 from portcast.advice.advisor import Question
 from portcast.advice.text import wording
@@ -19,7 +20,9 @@ def advised(advisor):
 
         def advise(name):
             line = next(number for number, text in enumerate(lines, 1) if text.endswith(f"// {name}"))
-            return advisor.advise([profiler.profile(["./a", name])], Question(), ["h100"]).shown, line
+            return advisor.advise(
+                [counted_profile(profiler, ["./a", name])], Question(), ["h100"]
+            ).shown, line
 
         yield advise
 
@@ -30,6 +33,7 @@ def test_items_that_add_to_a_tally_are_no_time_steps_and_the_headline_names_thei
     assert f"if the iterations of tallies.c:{line} were made independent" in wording.answer(advice)
 
 
+@pytest.mark.slow
 def test_steps_whose_window_moves_get_no_what_if(advised):
     advice, line = advised("front")
     assert advice.best.production.main.line == line

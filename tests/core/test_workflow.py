@@ -36,6 +36,7 @@ def test_a_wrong_setting_is_named_with_what_is_allowed(given, words):
         load_config(given)
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("setting", "words"), [("colour=red", "unknown key 'colour'"), ("strict=true", "unreachable")]
 )
@@ -101,6 +102,7 @@ def test_only_a_limit_on_starts_that_the_user_set_is_kept(tmp_path, given, is_ke
     assert done.stdout == f"{is_kept}\n"
 
 
+@pytest.mark.slow
 def test_a_second_run_is_kept_out_and_a_killed_one_is_finished(tmp_path, portcast):
     portcast("init", tmp_path)
     compiler = tmp_path / "compiler"

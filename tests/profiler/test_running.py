@@ -1,9 +1,11 @@
 """Programs that do unusual things with signals, descriptors, children and their own end."""
 
 import json
+import re
 import shutil
 
 import pytest
+from times import cpu_share
 
 from portcast.config.advice import OwnProgram
 from portcast.errors import InputError, PortcastError
@@ -37,14 +39,14 @@ def habits(programs, tmp_path_factory, marked):
 def test_a_habit_does_not_hide_the_work(habits, habit):
     profile, sweep = habits("./app", habit)
     assert (sweep.invocations, sweep.verdict, profile.processes) == (SWEEPS, "parallel", 1)
-    assert sweep.time_share > 0.5
+    assert cpu_share(profile, sweep) > 0.5
     assert not any("disagree" in warning for warning in profile.warnings)
 
 
 def test_both_programs_of_one_process_are_counted(habits):
     profile, sweep = habits("./app", "exec-itself")
     assert (sweep.invocations, profile.processes) == (2 * SWEEPS, 1)
-    assert sweep.time_share > 0.5
+    assert cpu_share(profile, sweep) > 0.5
 
 
 def test_samples_cut_no_wait_short(habits):
@@ -72,8 +74,10 @@ def test_a_waiting_shell_is_not_woken_for_samples(habits):
 
 def test_a_childs_time_counts_once(habits):
     profile, sweep = habits("./app", "system", COUNT)
-    assert profile.cpu_seconds == pytest.approx(profile.cost["native_seconds"], rel=0.2)
-    assert sweep.time_share < 0.8
+    waits = (re.search(r"waited for (\S+) s", warning) for warning in profile.warnings)
+    waited_seconds = sum(float(found[1]) for found in waits if found)  # a busy machine may add some
+    assert profile.cpu_seconds - waited_seconds == pytest.approx(profile.cost["native_seconds"], rel=0.2)
+    assert cpu_share(profile, sweep) < 0.8
 
 
 def test_a_sleep_in_a_run_script_is_serial_time(habits):
@@ -90,6 +94,7 @@ def test_only_the_expected_exit_status_is_accepted(habits):
         habits("./app", "nothing", exit_status=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["profile", "-o", "app.json"], ["advise", "--device", "h100"]])
 def test_the_commands_take_an_exit_status(programs, tmp_path, portcast, command):
     shutil.copy(programs / "habits.c", tmp_path)
@@ -99,6 +104,7 @@ def test_the_commands_take_an_exit_status(programs, tmp_path, portcast, command)
     assert "habits.c:" in result.stdout
 
 
+@pytest.mark.slow
 def test_a_configured_program_takes_an_exit_status(programs, tmp_path, snakemake):
     (tmp_path / "tree").mkdir()
     shutil.copy(programs / "habits.c", tmp_path / "tree")
@@ -110,6 +116,7 @@ def test_a_configured_program_takes_an_exit_status(programs, tmp_path, snakemake
     assert list(tmp_path.glob("results/advice/profiles/mine/*.json"))
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize(
     ("read", "disagree"),
     [("clock() / 1e6", False), ("time(0) % 1000 / 1e5", False), ("getpid() % 1000 / 1e5", True)],

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+from times import cpu_share
 
 from portcast.errors import InputError
 from portcast.profiler.analysis.line_tables import lines_at
@@ -56,7 +57,7 @@ def profile_of(folder, files, build, command=("./app",)):
 def assert_sweep(profile, place, compiler):
     (sweep,) = [loop for loop in profile.loops if (loop.file, loop.line) == place]
     assert sweep.verdict == "parallel"
-    assert sweep.time_share > 0.5
+    assert cpu_share(profile, sweep) > 0.5
     assert profile.compiler.startswith(compiler)
     assert place[0] in [source.file for source in profile.sources]
     assert not any("disagree" in warning for warning in profile.warnings)
@@ -98,6 +99,7 @@ def test_gfortran_takes_every_fortran_flag_of_the_table(tmp_path):
     assert "unrecognized" not in subprocess.run(line, cwd=tmp_path, capture_output=True, text=True).stderr
 
 
+@pytest.mark.quick_cases
 @pytest.mark.parametrize("clang", [installed("clang-19")])
 def test_clang_behind_a_wrapper_keeps_the_file_that_gcc_rejects(tmp_path, clang):
     rest = "double rest(void) {\n_BitInt(9) x = 0;\n#pragma omp parallel\nx = 3;\nreturn x;\n}\n"
@@ -124,6 +126,7 @@ def test_fortran_that_gcc_rejects_is_named_by_its_line(tmp_path, compiler):
         profile_of(tmp_path, {"app.f90": text}, f"{compiler} app.f90 -o app")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clang", [installed("clang-19")])
 def test_a_build_with_clang_gets_a_checked_patch(tmp_path, portcast, gcc_device, clang):
     (tmp_path / "app.c").write_text(C.replace("rest())", "0.0)").replace("< 60", "< 200"))
