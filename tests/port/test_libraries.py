@@ -76,15 +76,8 @@ def test_calls_run_on_arrays_that_stay_on_the_device(name, routines, tmp_path):
         assert_right(tmp_path, BUILDS[name], diff, [[], ["other"]], model, steps=steps)
 
 
-COPIES_TOO_MUCH = pytest.mark.xfail(
-    reason="the forecast copies `u` at each call, since a call that never ran passes a temporary", strict=True
-)
-
-
 @pytest.mark.quick_cases
-@pytest.mark.parametrize(
-    "name", ["solver.f90", "legacy.f", "power.cpp", pytest.param("spectral.f90", marks=COPIES_TOO_MUCH)]
-)
+@pytest.mark.parametrize("name", ["solver.f90", "legacy.f", "power.cpp", "spectral.f90"])
 def test_the_forecast_of_a_patch_with_calls_is_near_the_advice(name, tmp_path):
     profile = program(name, tmp_path)
     for model in ("openmp", "openacc"):

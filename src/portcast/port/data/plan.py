@@ -8,6 +8,7 @@ from portcast.advice.transfers.coherence import Copy
 from portcast.port.data.arrays import MappedArray
 from portcast.port.data.blocks import Block, Memory, leads_to
 from portcast.port.data.directions import directions
+from portcast.port.data.exposure import unheld_share
 from portcast.port.data.foreign import Foreign
 from portcast.port.data.holds import Hold, Holder, Placing, at_allocation
 from portcast.port.data.launches import launch_array
@@ -53,6 +54,7 @@ class DataPlan:
     updates: list[Update] = field(default_factory=list)
     extents: dict[Handle, MappedArray | None] = field(default_factory=dict)  # for the kernels' own directives
     unheld: set[Handle] = field(default_factory=set)
+    copied_shares: dict[Handle, float] = field(default_factory=dict)  # of the launches, if callers hold some
     synchronised: set[Handle] = field(default_factory=set)  # the user's own directives may hold them
     reasons: dict[Handle, str] = field(default_factory=dict)  # why they are not held
     refused: dict[PortedLoop, RefusalError] = field(default_factory=dict)
@@ -152,8 +154,16 @@ class _Planner:
         result.regions = self._regions({hold for one in choices.values() for hold in one.placing.holds})
         for block, choice in choices.items():
             for kernel, handle in self._handles[block]:
-                if kernel in choice.placing.unheld or self._is_in_no_table(kernel, handle, block):
-                    self._leave_unheld(kernel, handle, block)
+                if self._is_in_no_table(kernel, handle, block):
+                    share = 1.0
+                elif kernel in choice.placing.unheld:
+                    share = unheld_share(
+                        self._memory, self._prices, block, choice.placing.holds, kernel.listing.function
+                    )
+                else:
+                    continue
+                self._leave_unheld(kernel, handle, block)
+                result.copied_shares[handle] = min(1, result.copied_shares.get(handle, 0) + share)
         self._share_clauses()
         return result
 

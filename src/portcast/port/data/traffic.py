@@ -77,7 +77,8 @@ def array_copies(plan: DataPlan, kernels: Sequence[PortedLoop]) -> Iterator[Copy
         )
         for handle in (one for one in kernel.handles if one in plan.unheld):
             if extent := plan.extents[handle]:
+                count = runs * (1 if handle in plan.synchronised else plan.copied_shares.get(handle, 1))
                 for to in [DEVICE] + ([HOST] if handle.is_written else []):
                     yield Copy(
-                        to, runs, runs * prices.of_array(extent), kernel.listing.where(kernel.statement)
+                        to, count, count * prices.of_array(extent), kernel.listing.where(kernel.statement)
                     )
