@@ -22,7 +22,7 @@ ADDS = {
     "sparse_rows": r"values_row\(\w+\[i\]\)",
     "structs_with_pointers": r"^(?!.*label).*river\[row1\]\.depth",
     "struct_to_callee": r"^(?!.*unused).*&model->atoms->force",
-    "grid_class": r"this->v\[0\]\.data\(\)(?!.*update)",
+    "grid_class": r"this->v\[0\]\.data\(\)(?!.*update).*\(void\)u_data2;",
     "nested_components": r"^(?!.*unused)(?!.*target data)",
     "cell_components": r"^(?!.*unused).*call attach_a2\w+\(cells\(element1\).*fetch_bytes",
     "counted_from_one": r"#if \(SPARE\) != \(1\).*weight\[2:malloc_usable_size",

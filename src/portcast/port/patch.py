@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -113,6 +114,17 @@ def _line_breaks(source: Source, draft: Draft) -> Iterator[Edit]:
             yield Edit(draft, offset, offset, ending + start)
 
 
+def _guards(draft: Draft, model: Model) -> Iterator[Edit]:
+    """An `#ifdef` around each run of new pragmas. Before version 13, g++ has no pragma that silences them."""
+    pragma = rf"[ \t]*#pragma {'omp' if model == 'openmp' else 'acc'} (?:.*\\\r?\n)*.*\n"
+    found = re.finditer(f"(?m)^{pragma}", draft.text if draft.form == "c" else "")
+    spans = {one.start(): one.end() for one in found if draft.line_at(one.start()) not in draft.kept}
+    for start in spans.keys() - spans.values():
+        yield Edit(draft, start, start, f"#ifdef _{model.upper()}{draft.newline}")
+    for end in set(spans.values()) - spans.keys():
+        yield Edit(draft, end, end, f"#endif{draft.newline}")
+
+
 def _diff_lines(source: Source, draft: Draft) -> Iterator[bytes]:
     """A line that stays is compared with its number, so that it is taken for no other `end do`."""
     name = os.fsencode(source.name) + (b"\t" if " " in source.name else b"")  # a tab ends a name with spaces
@@ -144,15 +156,20 @@ def make_patch(
     edits: Iterable[Edit],
     again: Callable[[Draft], Iterable[Edit]] | None = None,
     added: Mapping[str, str] | None = None,
+    is_guarded: bool = False,
 ) -> Patch:
-    """`again` gives more edits for each file, once it has these. The files that are `added` come last."""
+    """`again` gives more edits for each file, once it has these. The files that are `added` come last.
+
+    If it `is_guarded`, only a build for its model sees its pragmas.
+    """
     new = {name: text.encode() for name, text in (added or {}).items()}
     files: dict[Source, Draft] = {}
     for source, some in groupby(_in_order(edits), lambda one: one.source):
         draft = Draft(source, list(some))
         if more := list(_line_breaks(source, draft)):
             draft = draft.edited(more)
-        files[source] = draft.edited(_in_order(again(draft))) if again else draft
+        draft = draft.edited(_in_order(again(draft))) if again else draft
+        files[source] = draft.edited(_in_order(_guards(draft, model))) if is_guarded else draft
     return Patch(
         model=model,
         diff=b"".join(line for source, draft in files.items() for line in _diff_lines(source, draft))

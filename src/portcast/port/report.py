@@ -194,8 +194,11 @@ def _notes(
             "pages take to migrate has not been measured, so the low end allows for "
             f"{times(MIGRATION_DOUBT)} as long."
         )
+    on_one_lane = defaultdict[str, list[str]](list)
     for (file, line), why in sorted(written.one_lane.items()):
-        yield f"GCC runs {file}:{line} on one lane of each warp, as the forecast counts, since {why}."
+        on_one_lane[why].append(f"{file}:{line}")
+    for why, loops in on_one_lane.items():
+        yield f"GCC runs {listed(loops)} on one lane of each warp, as the forecast counts, since {why}."
     if written.form == "concurrent":
         yield "Its `local`, `shared` and `reduce` clauses need Fortran 2023, also on the host."
     if costs.device.kind == "gpu":

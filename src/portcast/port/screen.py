@@ -9,7 +9,7 @@ from portcast.port.flags import title
 from portcast.port.patch import IS_CONCURRENT, NEEDS_UNIFIED
 from portcast.port.result import Port, Speedup
 
-WIDTH, MOST_LOOPS = 100, 12
+WIDTH, MOST_LOOPS, MOST_REGIONS = 100, 12, 8
 _MODELS = {"openmp": "OpenMP target directives", "openacc": "OpenACC directives", "concurrent": IS_CONCURRENT}
 
 
@@ -96,8 +96,12 @@ def _rows(port: Port, output: Path) -> Iterator[tuple[str, str]]:
         )
     if rest := port.ported[MOST_LOOPS:]:
         yield "Ported", listed([one.place for one in rest])
-    for region in port.regions:
+    longest = sorted(port.regions, key=lambda one: -len(one.arrays))[:MOST_REGIONS]
+    for region in (one for one in port.regions if one in longest):
         yield "Resident", f"{listed(region.arrays, 12)} at {region.place}"
+    if others := [one for one in port.regions if one not in longest]:
+        names = list(dict.fromkeys(name for one in others for name in one.arrays))
+        yield "Resident", f"{listed(names, 12)} at {listed([one.place for one in others], 3)}"
     if port.updates:
         yield "Updates", f"around the host code at {listed([one.place for one in port.updates])}"
     for left in port.left:

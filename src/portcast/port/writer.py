@@ -110,6 +110,10 @@ class Surveyed:
     def languages(self) -> set[str]:
         return {one.language for one in self._facts.units}
 
+    @property
+    def rejects_pragmas(self) -> bool:
+        return self.model in self._facts.rejected_models
+
     @cached_property
     def code(self) -> Code:
         return Code(self._facts, self.sources, self._ran)
@@ -313,8 +317,9 @@ class Writer:
         }
         added = support_files(calls, self._model, self._memory, self._toolkit) if self._toolkit else {}
         former = Former(self._form, kernels, self._observed, written.kernels)
+        again = former.edits if former.has_edits else None
         try:
-            written.patch = make_patch(self._model, edits, former.edits if former.has_edits else None, added)
+            written.patch = make_patch(self._model, edits, again, added, self._program.rejects_pragmas)
         except RefusalError as error:
             return dict.fromkeys(described, error)
         written.form = self._form

@@ -223,6 +223,13 @@ class KernelWriter:
             )
             editor.replace(loop.head, f"for (unsigned long {index} = 0; {index} < {size}; ++{index})")
             editor.around(loop.children, lines, [], Layer.REGION)
+            self._locals.first += [  # the table of the row that it runs over would earn a warning
+                f"(void){local};"
+                for one, local in self._names.items()
+                if one is not over
+                and local != one.named.text
+                and all(mention[0] in loop.head for mention in one.mentions)
+            ]
 
     def _clauses(self, launch: Launch) -> DirectiveClauses:
         roles, editor, language = launch.roles, self._editor, self._listing.function.unit.language

@@ -20,6 +20,7 @@ class Survey:
     units: list[Unit]
     sources: list[SourceFile]
     texts: dict[str, bytes]  # of each file as it was compiled, which may be one that the build made
+    rejected_models: set[str]  # whose pragmas the build does not know, and takes for errors
 
 
 def survey(source: Path, build: str, say: Callable[[str], None] = lambda _: None) -> Survey:
@@ -27,11 +28,12 @@ def survey(source: Path, build: str, say: Callable[[str], None] = lambda _: None
         raise InputError("the profile does not say how the program is built: profile the program again")
     with scratch_for(source, build, say) as scratch:
         say("Building (for the compiler's facts).")
-        built = build_with_plugin(build, scratch, PLUGIN)
-        finished = (one for one in built.facts.glob("*.survey") if b'\n{"folder"' in b"\n" + one.read_bytes())
+        interceptor, built = build_with_plugin(build, scratch, PLUGIN)
+        files = interceptor.facts.glob("*.survey")
+        finished = (one for one in files if b'\n{"folder"' in b"\n" + one.read_bytes())
         units = sorted((Unit(one, scratch.work) for one in finished), key=lambda one: one.file)
-        sources, texts = source_files(built.preprocessed, scratch.work, scratch.work)
-        return Survey(units, sources, texts)
+        sources, texts = source_files(interceptor.preprocessed, scratch.work, scratch.work)
+        return Survey(units, sources, texts, {one["model"] for one in built.noted("rejects pragmas")})
 
 
 class Linker:

@@ -25,6 +25,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE | re.ASCII,
 )
 _PRAGMA = re.compile(r"\s*#\s*pragma\s+(.*)", re.DOTALL)
+_GUARD = re.compile(r"\s*#\s*if(def\s+|\s+defined[\s(]+|\s+)_OPEN(MP|ACC)[\s)]*(/[/*].*)?")
 _NOISE = re.compile(r"\\\r?\n|/\*.*?\*/|//.*", re.DOTALL)
 _MACRO_LINE = re.compile(r"[ \t]*\w+[ \t]*(?:\((.*)\))?[ \t]*(?=//|\r?$)", re.MULTILINE)
 _DEFINE = r"(?m)^[ \t]*#[ \t]*define[ \t]+"
@@ -57,11 +58,13 @@ class CFile:
         self.directives: list[Directive] = []
         self._before: dict[int, list[Directive]] = {}  # by the start of the token that follows them
         waiting: list[Directive] = []
-        done = 0
+        done, is_guarded = 0, False
         for found in _TOKEN.finditer(text):
             if found["remark"] or found.start() < done:
                 continue
             line = bisect_right(starts, found.start())
+            pragma = _PRAGMA.match(found[0])
+            is_guarded = is_guarded if pragma else bool(found["directive"] and _GUARD.fullmatch(found[0]))
             is_macro = (found[0] in pragmas or found[0] == "_Pragma") and line not in skipped
             if is_macro and (alone := _MACRO_LINE.match(text, starts[line - 1])):
                 given = " ".join((alone[1] or "").replace('"', " ").split())
@@ -76,10 +79,10 @@ class CFile:
                     self.directives += waiting
                     self._before |= {found.start(): waiting} if waiting else {}
                 waiting = []
-            elif pragma := _PRAGMA.match(found[0]):
+            elif pragma:
                 said = " ".join(_NOISE.sub(" ", pragma[1]).split())
                 # The offload flag may switch on what `#ifdef _OPENMP` hid from this build.
-                if line not in skipped or (said.startswith("omp") and "target" not in said):
+                if line not in skipped or is_guarded or (said.startswith("omp") and "target" not in said):
                     waiting.append(as_built(Directive(line, bisect_right(starts, found.end() - 1), said)))
         self._starts = [one.start for one in self.tokens]
 

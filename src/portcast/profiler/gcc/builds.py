@@ -64,7 +64,7 @@ def _usual_gcc_with(plugin: Path) -> list[Gcc]:
     return []
 
 
-def build_with_plugin(command: str, scratch: Scratch, plugin: Path) -> Interceptor:
+def build_with_plugin(command: str, scratch: Scratch, plugin: Path) -> tuple[Interceptor, Intercepted]:
     """One build without optimisation, for a plugin that reads the code."""
     interceptor, readers = Interceptor(scratch, command), dict[str, str]()
     new = _usual_gcc_with(plugin)
@@ -87,7 +87,7 @@ def build_with_plugin(command: str, scratch: Scratch, plugin: Path) -> Intercept
     if status := built.outcome.status:
         raise InputError(f"the build `{command}` failed at -O0 (status {status}).{built.outcome.tail()}")
     _tell_of_cache(scratch, built)
-    return interceptor
+    return interceptor, built
 
 
 def _chosen(scratch: Scratch, only: Sequence[Path]) -> list[Path]:

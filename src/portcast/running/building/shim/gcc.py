@@ -119,6 +119,17 @@ def _compiled(plan: ShimPlan, name: str, arguments: list[str], tools: str | None
     return [*_as_written(name, without(_CHECKS, kept) + _DEBUG), *_TRACED, *plugin]
 
 
+def _rejected_pragmas(arguments: list[str]) -> list[str]:
+    """The models whose directives are errors. It may name too many, since it ignores the options' order."""
+    given = set(arguments)
+    is_error = bool(given & {"-Werror=unknown-pragmas", "-Werror=all"}) or (
+        "-Werror" in given and bool(given & {"-Wall", "-Wunknown-pragmas"})
+    )
+    if not is_error or given & {"-Wno-unknown-pragmas", "-Wno-error=unknown-pragmas"}:
+        return []
+    return [model for model in ("openmp", "openacc") if f"-f{model}" not in given]
+
+
 def _driver() -> str:
     named = os.environ["COLLECT_GCC"]
     paths = [named] if "/" in named else [f"{folder}/{named}" for folder in os.get_exec_path()]
@@ -143,6 +154,9 @@ def run(plan: ShimPlan, program: str, line: list[str]) -> int:
     plan.note("gcc", folder=folder, driver=_driver(), source=os.path.abspath(source))
     if plan.purpose == "survey" and not tools:
         sys.exit("portcast has yet to compile its plugin for this GCC")
+    if plan.purpose == "survey" and name != "f951":
+        for model in _rejected_pragmas(arguments):
+            plan.note("rejects pragmas", model=model)
     if plan.purpose == "native":
         if "-fopenmp" in arguments:
             plan.note("openmp")
