@@ -1,5 +1,6 @@
 """A build that takes warnings for errors must take the patch too, with and without the offload flags."""
 
+import re
 import subprocess
 
 import pytest
@@ -61,3 +62,11 @@ def test_a_second_patch_sees_the_hidden_directives_of_the_first(tmp_path):
     port, second = ported(tmp_path, profiled(tmp_path, build))
     assert ["the second" in lines[one.line - 1] for one in port.ported] == [True]
     assert_right(tmp_path, build, second, [["3000"]], steps=("host", "gcc"))
+
+
+@pytest.mark.slow
+def test_a_patch_that_does_not_build_is_explained_by_the_compilers_first_error(portcast, tmp_path):
+    build = lay_out(tmp_path, "gcc", "-Werror=shadow")  # the copy of warmer() takes `u` by that name
+    result = portcast("port", "--build", build, "-o", tmp_path / "p.diff", "--", "./app", cwd=tmp_path)
+    said = " ".join(result.stdout.split())
+    assert re.search(r"Left main\.c:10,[^|]* does not\. main\.c:\d+:\d+: error: [^|]* shadows", said), said

@@ -68,6 +68,7 @@ ADDS = {
     "corners": r"omp target !\$omp end target(?!.*update)",
     "tiles": r"^(call enter_real_8_tiles\S+ \S+ \S+ ){2}(?!.*call enter_real).*update from\(u\)",
     "update_in_a_callee": r"^(#pragma omp atomic update ){2}(?!.*atomic)",
+    "before_main": r"^(?!.*(declare target\(|u_data)).*relaxed_device\(rate_value, shift_value, weights,",
     "host_touches_a_corner": r"update from\(v\[\(long\)8 \* step:8\]\)",
 }
 ALSO_IN_OPENACC = {
@@ -81,6 +82,7 @@ ALSO_IN_OPENACC = {
     "corners",
     "tiles",
     "update_in_a_callee",
+    "before_main",
 }
 
 

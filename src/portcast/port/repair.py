@@ -62,7 +62,8 @@ def _at_fault(
 
 def _refusal(step: Step) -> RefusalError:
     first, *quoted = step.text.splitlines()
-    said = " ".join(" ".join([first, *quoted[-2:]]).split()).removesuffix(".")
+    errors = [one for one in quoted if "error:" in one.lower()]  # of a compiler
+    said = " ".join(" ".join([first, *(errors[:1] or quoted[-2:])]).split()).removesuffix(".")
     return RefusalError(f"the patch failed its check with it. {step.title}: {said}", "")
 
 

@@ -22,6 +22,7 @@ from portcast.port.edits.stack import stack_edits
 from portcast.port.edits.twins import write_twins
 from portcast.port.facts.program import survey
 from portcast.port.flow.code import Code, Listing, instances
+from portcast.port.flow.startup import early_functions
 from portcast.port.forms import Former, LoopForm, has_rows
 from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.kernel.singles import joined, single
@@ -232,7 +233,12 @@ class Writer:
         return sum(map(self._seconds, array_copies(plan, written.kernels)))
 
     def _try_edits(self, kernel: PortedLoop) -> None:
-        """A `RefusalError` says that its text leaves no room."""
+        """A `RefusalError` says that its text or its place leaves no room."""
+        if kernel.listing.function in self._program.code.shared(early_functions):
+            raise RefusalError(
+                "it may run before `main`, when GCC cannot yet launch a kernel",
+                "Make the global object that leads to it in `main`.",
+            )
         if isinstance(kernel, LibraryKernel) and not self._toolkit:
             raise RefusalError("the patch calls only NVIDIA's and AMD's libraries", BY_HAND)
         if isinstance(kernel, LibraryKernel) and self._form == "concurrent":

@@ -2,6 +2,7 @@
 
 import math
 
+from portcast.advice.findings.remainder import OUTSIDE
 from portcast.advice.result import AfterEdit, AllCores, Baseline, DeviceAdvice, LargerInput, Recommendation
 from portcast.advice.text.units import count, duration, listed, percent, source_name, times, volume
 from portcast.advice.text.units import size as rounded_size
@@ -84,7 +85,13 @@ def _nothing_pays(port: DeviceAdvice, ceiling: float) -> str:
         opening = "next to none of its time is in parallel loops"
     if hottest and hottest.own_share >= 0.1:
         return f"{opening}. At {hottest.place}, {hottest.why.split('; ')[0]}"
-    return f"{opening}. Most is in {port.remainder[0].function}" if ceiling < SERIAL_CEILING else opening
+    return f"{opening}. Most is {_most(port)}" if ceiling < SERIAL_CEILING else opening
+
+
+def _most(port: DeviceAdvice) -> str:
+    """Where the host spends the most time."""
+    name = port.remainder[0].function
+    return name if name == OUTSIDE else f"in {name}"
 
 
 def _limit(port: DeviceAdvice) -> str:
@@ -92,7 +99,7 @@ def _limit(port: DeviceAdvice) -> str:
     seconds = port.seconds
     if port.bound_by == "host code":
         share = percent(seconds.host / seconds.total)
-        return f"{share} of the ported run stays on the host, most of it in {port.remainder[0].function}"
+        return f"{share} of the ported run stays on the host, most of it {_most(port)}"
     if port.bound_by == "transfers" and port.arrays:
         array = max(port.arrays, key=lambda array: array.transfer_seconds)
         share = percent(seconds.transfers / seconds.total)

@@ -20,6 +20,7 @@ from portcast.port.facts.code import Function
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.copies import Object
 from portcast.port.flow.order import Moment
+from portcast.port.flow.startup import early_variables
 from portcast.port.flow.stretch import stretch_of
 from portcast.port.flow.tables import POINTER_BYTES, place_of
 from portcast.port.kernel.chains import is_linked, moved_tables
@@ -378,10 +379,10 @@ class _Planner:
             not cells.isdisjoint(one.listing.effect(one.statement).writes) for one in self._kernels
         ):
             why = "which a kernel writes"
+        if block.object.variable and block.object.variable.key in self._code.shared(early_variables):
+            why = "which is set before `main`"
         try:
-            updates = updates.union(
-                *map(Updater(self._marks, self._prices, block).inside, self._code.pointers.roots)
-            )
+            updates = Updater(self._marks, self._prices, block).inside(self._code.pointers.roots[-1])
         except UnnamedError as error:
             why = f"which {error} uses where no update can go"
         for kernel in self._kernels if why else ():

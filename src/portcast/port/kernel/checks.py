@@ -41,7 +41,8 @@ class Given:
 
     key: Hashable
     word: str
-    kind: Literal["number", "fixed", "pointer", "allocatable", "automatic"]
+    # A "value" is a number of C that the kernel only reads. Other numbers go by their address.
+    kind: Literal["value", "number", "fixed", "pointer", "allocatable", "automatic"]
     type: Type  # of a number, or of the elements
     rank: int = 0
 

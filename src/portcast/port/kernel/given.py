@@ -1,7 +1,8 @@
 """What a kernel gives its callees as arguments, since they could not reach it on a device.
 
-That is a global which a kernel changes or which holds a pointer, a member of a common block, and the memory
-for an automatic array. The callees, and those between, get copies that take these.
+That is a global which a kernel changes, which holds a pointer or which is set before `main`, a member of a
+common block, and the memory for an automatic array. The callees, and those between, get copies that take
+these.
 """
 
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.formulas import Path, Root
 from portcast.port.flow.scope import Named, VisibleNames
 from portcast.port.flow.shapes import is_never_made
+from portcast.port.flow.startup import early_variables
 from portcast.port.flow.stretch import address_of
 from portcast.port.kernel.allocations import Automatic
 from portcast.port.kernel.automatics import automatics_of, limits_of
@@ -143,7 +145,8 @@ class Giver:
 
     def _is_needed(self, path: Path) -> bool:
         mine = [one for one in self._body.shared if one.path.root == path.root]
-        kind = path.root.variable.type if path.root.variable else Type("other")
+        variable = path.root.variable
+        kind = variable.type if variable else Type("other")
         if kind.kind in ("pointer", "descriptor"):
             is_followed = any(not one.is_own and any(one.path.loads()) for one in mine)
             is_scratch = any(one.path.root == path.root for one in self._scratch)
@@ -155,6 +158,8 @@ class Giver:
             and self._body.function.is_fortran
         ):
             return True  # GCC's OpenACC cannot update a module's scalar
+        if self._is_explicit and variable and variable.key in self._code.shared(early_variables):
+            return True
         is_own = any(one.root == path.root for one in self._own)
         return is_own or (self._is_explicit and kind.kind == "array" and any(one.writes for one in mine))
 
@@ -197,7 +202,7 @@ class Giver:
         given = Given(
             (path, kind.bytes),
             named.text,
-            "number"
+            ("number" if is_private or routine.is_fortran else "value")
             if kind.is_number
             else "fixed"
             if not is_indirect

@@ -5,6 +5,7 @@ import re
 from portcast.port.edits import directives
 from portcast.port.edits.editor import Editor, Editors, Layer
 from portcast.port.flow.code import Code, Listing
+from portcast.port.flow.startup import early_functions
 from portcast.port.patch import Model
 
 # A rank's number on its node, from the launchers of Open MPI, MPICH and Intel MPI, MVAPICH, Cray and Slurm.
@@ -28,17 +29,6 @@ def _main(code: Code) -> Listing | None:
     return next(filter(None, map(code.listing_if_any, found)), None)
 
 
-def _runs_before_main(code: Code, users: set[Listing]) -> bool:
-    """As the constructor of a global object does."""
-    seen = {one.function for one in users}
-    waiting = list(seen)
-    while waiting:
-        callers = {one for one, _ in code.pointers.callers(waiting.pop())} - seen
-        seen |= callers
-        waiting += callers
-    return not seen.isdisjoint(code.linker.initialisers)
-
-
 def give_ranks_their_gpus(editors: Editors, code: Code, model: Model, users: set[Listing]) -> str:
     """Gives a note, unless the program has no ranks or chooses by itself. The `users` use the device."""
     calls = (one.symbol for function in code.pointers.copies for one in function.calls)
@@ -49,7 +39,8 @@ def give_ranks_their_gpus(editors: Editors, code: Code, model: Model, users: set
         return ""
     by_hand = f"have the launcher set {_USERS_CHOICE[model]} for each rank."
     main = _main(code)
-    if not main or not main.root.children or _runs_before_main(code, users):
+    is_used_earlier = any(one.function in code.shared(early_functions) for one in users)
+    if not main or not main.root.children or is_used_earlier:
         return f"The patch cannot choose a GPU where the program starts, so {by_hand}"
     (_in_fortran if main.function.is_fortran else _in_c)(editors[main.source], main, model)
     if main.function.is_fortran and model == "openacc":
