@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,19 @@ def needs():
                 pytest.skip(f"{name} is not installed")
 
     return check
+
+
+@pytest.fixture
+def mpi(needs, monkeypatch, tmp_path_factory):
+    """`mpicc` and `mpirun` work, also as root and on few cores."""
+    needs("mpicc", "mpirun")
+    empty = b"#include <mpi.h>\nint main(void) { return MPI_Finalize(); }"
+    probe = tmp_path_factory.mktemp("mpi") / "probe"
+    if subprocess.run(["mpicc", "-x", "c", "-", "-o", probe], input=empty).returncode:
+        pytest.skip("mpicc cannot link here: the system's MPI does not suit the GCC on PATH")
+    for name in ("ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe"):
+        monkeypatch.setenv(f"OMPI_{name}", "1")
+    monkeypatch.setenv("OMPI_MCA_btl", "self,vader")
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 
 import pytest
 from times import cpu_share
@@ -151,18 +150,8 @@ def test_forked_children_and_threads_are_merged(profile_of, marked):
     assert cpu_share(profile, sweep) > 0.5
 
 
-def test_mpi_ranks_are_merged(profile_of, needs, marked, monkeypatch, tmp_path):
-    needs("mpicc", "mpirun")
-    empty = b"#include <mpi.h>\nint main(void) { return MPI_Finalize(); }"
-    if subprocess.run(["mpicc", "-x", "c", "-", "-o", tmp_path / "probe"], input=empty).returncode:
-        pytest.skip("mpicc cannot link here: the system's MPI does not suit the GCC on PATH")
-    for name in (
-        "OMPI_ALLOW_RUN_AS_ROOT",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM",
-        "OMPI_MCA_rmaps_base_oversubscribe",
-    ):
-        monkeypatch.setenv(name, "1")
-    monkeypatch.setenv("OMPI_MCA_btl", "self,vader")
+@pytest.mark.usefixtures("mpi")
+def test_mpi_ranks_are_merged(profile_of, marked):
     main = """#include <mpi.h>
     double work(int n, int steps, double *a), a[1000];
     int main(void) { MPI_Init(0, 0); work(1000, 30000, a); return MPI_Finalize(); }"""

@@ -181,11 +181,8 @@ def test_the_run_on_all_cores_stops_too_unless_all_threads_step(stopped, profile
 
 
 @pytest.mark.slow
-def test_all_ranks_stop_after_the_same_step(stopped, needs, monkeypatch):
-    needs("mpicc", "mpirun")
-    for name in ("ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe"):
-        monkeypatch.setenv(f"OMPI_{name}", "1")
-    monkeypatch.setenv("OMPI_MCA_btl", "self,vader")
+@pytest.mark.usefixtures("mpi")
+def test_all_ranks_stop_after_the_same_step(stopped):
     profile = stopped("mpicc -O2 ranks.c -o app", "mpirun -n 2 ./app", 200, 0.3)
     place = [nest.id for nest in profile.nests].index(profile.stopped.nest)
     assert [rank.nests[place].amount for rank in profile.ranks] == [200, 200]
