@@ -218,3 +218,9 @@ def test_rare_loops_of_the_long_run_get_clauses_that_hold(number, language, need
     (outcome,) = check.check_loops([number], language, warm=False)
     assert outcome.cleared
     assert not outcome.fault
+
+
+@pytest.mark.slow
+def test_a_variable_that_is_only_given_its_own_value_is_no_reduction():
+    (outcome,) = check.check_loops([900189], "c", warm=False)
+    assert not outcome.cleared

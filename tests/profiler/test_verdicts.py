@@ -36,3 +36,28 @@ def test_each_loop_gets_the_verdict_written_beside_it(programs, needs, file, lev
         elif loops[0].verdict != found[1] or not all(word in loops[0].evidence for word in found[2].split()):
             wrong.append(f"line {number}: {loops[0].verdict}, not {found[0]}: {loops[0].evidence}")
     assert not wrong, "\n".join(wrong)
+
+
+UNDONE = """enum { N = 5000, STEP = 0 };
+int a[N], b[N], to[N];
+int main(void) {
+    for (int i = 0; i < N; i++)
+        to[i] = N - 1 - i;
+    for (int i = 0; i < N; i++) { // undoes
+        int step = STEP;
+        a[to[i]] = 7;
+        a[i] = a[i] + step * i;
+    }
+    for (int i = 0; i < N / 2; i++) { // apart
+        b[i + N / 2] = 7;
+        b[i] = b[i] + i;
+    }
+    return a[3] + b[0] != 7;
+}
+"""
+
+
+def test_an_update_that_the_optimiser_removes_may_still_undo_another_store(profile_of, marked):
+    loops = profile_of({"app.c": UNDONE}).loops
+    assert marked(loops, UNDONE, "// undoes").verdict == "unknown"
+    assert marked(loops, UNDONE, "// apart").verdict == "parallel"

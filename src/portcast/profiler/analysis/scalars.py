@@ -145,7 +145,7 @@ def _as_written(node: LoopNode, variable: Assigned, follows_counter: bool, lags:
         return _sum_of_steps(node, name, live_after)
     if role == Role.INDUCTION or follows_counter:
         return _induction(name, variable.step, live_after, variable.lags or lags)
-    if role == Role.REDUCTION:
+    if role == Role.REDUCTION and variable.operator:  # `x = x` has none
         clause = Clause("reduction", _variable(name, operator=variable.operator, live_after=live_after))
         text = f"is {a_reduction(variable.operator)} at line {name.line}"
         return _reduction(name, variable.operator, node.iterations, text, clause)

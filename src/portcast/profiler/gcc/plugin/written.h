@@ -293,8 +293,7 @@ class AsWritten {
                     first = first ? first : use;
                     store.locations.insert(get_pure_location(gimple_location(use->statement)));
                     always |= dominates(gimple_bb(use->statement), loop->latch);
-                    for (const Formula &subscript : use->path.subscripts())
-                        moves |= !subscript || !(subscript->cofactor(trip_symbol(loop)) == 0);
+                    moves |= follows(loop, use->path.subscripts());
                 }
             if (!first)
                 continue;
@@ -305,11 +304,47 @@ class AsWritten {
             store.facts.set("name", name)
                 .set("line", gimple_lineno(first->statement))
                 .set("is_array", is_array(*first));
-            store.facts.set("always", always).set("moves", moves).set("reads_elsewhere", mixes);
-            store.facts.set("reads_first", uses[0]->use == Use::LOAD);
+            store.facts.set("always", always)
+                .set("moves", moves)
+                .set("reads_first", uses[0]->use == Use::LOAD);
+            add_updates_among_others(loop, uses, Object(store.facts).set("reads_elsewhere", true), stores);
+            store.facts.set("reads_elsewhere", mixes);
             stores.push_back(store);
         }
         return stores;
+    }
+
+    // The optimiser removes `a[i] = a[i] + 0` alone. In the source it may still undo a store to `a[j]`.
+    static void add_updates_among_others(Loop *loop, const std::vector<const Reference *> &uses, Object facts,
+                                         std::vector<WrittenStore> &stores) {
+        struct Element {
+            WrittenStore store;
+            bool always = false, is_loaded = false;
+        };
+        std::vector<std::pair<std::vector<Formula>, Element>> elements;
+        for (const Reference *use : uses) {
+            std::vector<Formula> subscripts = use->path.subscripts();
+            auto same = [&](const auto &element) { return element.first == subscripts; };
+            auto found = std::find_if(elements.begin(), elements.end(), same);
+            Element &element =
+                (found == elements.end() ? elements.emplace_back(subscripts, Element()) : *found).second;
+            element.is_loaded |= use->use == Use::LOAD;
+            if (use->use == Use::STORE) {
+                element.store.locations.insert(get_pure_location(gimple_location(use->statement)));
+                element.always |= dominates(gimple_bb(use->statement), loop->latch);
+            }
+        }
+        auto is_stored = [](const auto &element) { return !element.second.store.locations.empty(); };
+        if (std::count_if(elements.begin(), elements.end(), is_stored) > 1)
+            for (const auto &[subscripts, element] : elements)
+                if (element.always && element.is_loaded && follows(loop, subscripts))
+                    stores.push_back({facts, element.store.locations});
+    }
+
+    static bool follows(Loop *loop, const std::vector<Formula> &subscripts) {
+        return std::any_of(subscripts.begin(), subscripts.end(), [&](const Formula &subscript) {
+            return !subscript || !(subscript->cofactor(trip_symbol(loop)) == 0);
+        });
     }
 
     // The variable that the loop's test counts. Fortran counts a strided loop in a variable of its own, and
