@@ -211,6 +211,7 @@ def test_a_clause_on_a_global_that_a_helper_uses_must_say_so():
         pytest.param(6158, "c", id="a scan that two statements update"),
         pytest.param(7218, "c", id="a scan in a struct that is passed by value"),
         pytest.param(8819, "fortran", id="a position that the optimiser removed"),
+        pytest.param(908447, "fortran", id="a minimum whose result the optimiser knows"),
     ],
 )
 def test_rare_loops_of_the_long_run_get_clauses_that_hold(number, language, needs):
@@ -220,7 +221,22 @@ def test_rare_loops_of_the_long_run_get_clauses_that_hold(number, language, need
     assert not outcome.fault
 
 
-@pytest.mark.slow
-def test_a_variable_that_is_only_given_its_own_value_is_no_reduction():
-    (outcome,) = check.check_loops([900189], "c", warm=False)
+@pytest.mark.quick_cases
+@pytest.mark.parametrize(
+    ("number", "language", "why"),
+    [
+        pytest.param(900189, "c", "optimiser removed", id="a variable that is given its own value"),
+        pytest.param(
+            904474, "fortran", "its own earlier value", id="a scan that decides a store that never ran"
+        ),
+        pytest.param(
+            905455, "fortran", "the last one to write it", id="scratch and results in one array of structs"
+        ),
+        pytest.param(906176, "c", "a step or bound", id="a step in an array of the iteration's own"),
+    ],
+)
+def test_rare_loops_that_no_clause_serves_are_not_cleared(number, language, why, needs):
+    needs("gfortran")
+    (outcome,) = check.check_loops([number], language, warm=False)
     assert not outcome.cleared
+    assert why in outcome.loop.evidence

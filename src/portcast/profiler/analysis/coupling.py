@@ -91,6 +91,13 @@ def _call_path(node: LoopNode, executed: Executed) -> tuple[int, ...]:
     return tuple(reversed(path))
 
 
+def _stores_that_never_ran(node: LoopNode) -> Iterator[Executed]:
+    """The running value may decide whether they run, and a scan's first pass does not know it."""
+    for context in dict.fromkeys(one.context for one in node.all_sites):
+        stores = (Executed(context, site) for site in context.function.sites if site.kind == "store")
+        yield from (one for one in stores if not one.times)
+
+
 class _Influence:
     """All that one running value reaches within the same iteration."""
 
@@ -103,7 +110,7 @@ class _Influence:
         }
         self._loads = [one for one in node.all_sites if one.site.kind in ("load", "update")]
         self._stores: dict[tuple[Context, int], list[Executed]] = defaultdict(list)
-        for one in node.all_sites:
+        for one in (*node.all_sites, *_stores_that_never_ran(node)):
             # Other loads of an accumulator's own memory are dependences already.
             own = (
                 source.load
@@ -213,7 +220,10 @@ def _unsteady_steps(node: LoopNode) -> Iterator[Finding]:
             one for one in node.all_sites if one.context is node.context and one.site.node == trusted.load
         ]
         for store in node.all_sites if loads else []:
-            rewritten = store.site.kind == "store" and _has(node, store, DependenceKind.OUTPUT)
+            rewritten = store.site.kind == "store" and (
+                _has(node, store, DependenceKind.OUTPUT)
+                or overlap(store, loads[0])  # an array of the iteration's own shows no dependence
+            )
             if rewritten and _call_path(node, store)[0] in trusted.writers and _may_overlap(store, loads[0]):
                 text = f"a step or bound is read from {quoted(loads[0].site.name, 'memory')}"
                 where = (

@@ -6,7 +6,7 @@ That is harmless if it is scratch space, or if all the writers agree.
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from portcast.profiler.analysis.findings import ClauseKind, Finding, Need, at, quoted
 from portcast.profiler.analysis.footprints import footprint
@@ -33,8 +33,15 @@ def same_storage(a: Executed, b: Executed) -> bool:
 
 
 def writers_of(node: LoopNode, first: Executed) -> tuple[Executed, ...]:
-    """The nest's stores and updates of the same storage as this one, starting with it."""
-    found = [first]
+    """The nest's stores and updates of the same storage as this one, starting with it.
+
+    A clause names a whole array of structs, so it also covers the stores to their other members.
+    """
+    found, name = [first], cache(partial(name_of, node))
+
+    def is_covered(known: Executed, other: Executed) -> bool:
+        return same_storage(known, other) or bool(name(known).text and name(known).text == name(other).text)
+
     others = [e for e in node.all_sites if e.site.is_traced and e.site.kind != "load" and e != first]
     by_storage: dict[Storage, list[Executed]] = defaultdict(list)
     for other in others:
@@ -42,7 +49,7 @@ def writers_of(node: LoopNode, first: Executed) -> tuple[Executed, ...]:
     for known in found:
         for storage, left in by_storage.items():
             if left and storage.may_share(known.storage):
-                joining = {other: None for other in left if same_storage(known, other)}
+                joining = {other: None for other in left if is_covered(known, other)}
                 found += joining
                 left[:] = [other for other in left if other not in joining]
     return tuple(found)

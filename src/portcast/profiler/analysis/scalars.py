@@ -219,6 +219,8 @@ def scalar_findings(node: LoopNode) -> Iterator[Finding]:
         source = variables.get(name.text)
         if _keeps_shape(node, value):
             yield Finding("parallel", "")
+        elif value.role == Role.LAST and source and source.role == Role.REDUCTION:
+            continue  # the optimiser knew the result of `s = min(s, 1)`, but the source still reads `s`
         elif value.role != Role.INDUCTION:
             if name.text != counter or not counter or value.role != Role.LAST:
                 yield from _carried(node, value, name, source.live_after if source else True)
