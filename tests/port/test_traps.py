@@ -35,6 +35,7 @@ RUNS = {
 }
 BUILDS = {
     "own_private": "gcc -O2 -fopenmp -foffload=disable own_private.c -o app -lm",
+    "directive_macros": "gfortran -O2 -fopenmp -foffload=disable directive_macros.F90 -o app",
     "linked_source": "ln -s linked_source.c problem.c && gcc -O2 problem.c -o app -lm",
     "wide_halo": "mpif90 -O2 wide_halo.f90 -o app",
     "preprocessed_copy": "gfortran -E -cpp -P preprocessed_copy.F90 > made.f90 && gfortran "
@@ -69,6 +70,7 @@ ADDS = {
     "tiles": r"^(call enter_real_8_tiles\S+ \S+ \S+ ){2}(?!.*call enter_real).*update from\(u\)",
     "update_in_a_callee": r"^(#pragma omp atomic update ){2}(?!.*atomic)",
     "before_main": r"^(?!.*(declare target\(|u_data)).*relaxed_device\(rate_value, shift_value, weights,",
+    "directive_macros": r"target teams",
     "host_touches_a_corner": r"update from\(v\[\(long\)8 \* step:8\]\)",
 }
 ALSO_IN_OPENACC = {
@@ -123,6 +125,19 @@ def test_a_preprocessed_copy_may_be_mostly_included_text_and_have_another_name(t
     port, diff = ported(tmp_path, profiled(tmp_path, build))
     assert (port.files, port.share_of_advised > 0.9) == (["wave.F90"], True), port.left
     assert_right(tmp_path, build, diff, [[]])
+
+
+@pytest.mark.slow
+def test_no_patch_is_written_while_an_openmp_region_hides_its_code(tmp_path):
+    text = (CASES / "real_codes/directive_macros.F90").read_text()
+    (tmp_path / "main.F90").write_text(
+        text.replace("    THREADS(private(x))\n", "")
+        .replace("end do\n    THREADS_END", "end do", 1)
+        .replace("!$omp", "SENTINEL")
+    )
+    build = "gfortran -O2 -fopenmp -foffload=disable '-DSENTINEL=!$omp' main.F90 -o app"
+    port, diff = ported(tmp_path, profiled(tmp_path, build))
+    assert (diff, "hides the code in it" in port.left[0].reason) == (b"", True), port.left
 
 
 @pytest.mark.slow

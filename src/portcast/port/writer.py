@@ -76,6 +76,14 @@ class Written:
         return list(found.values())
 
 
+def _hidden_region(code: Code) -> str:
+    """The compiler has moved its body to a function that no call leads to, so its effects are not known."""
+    calls = (one for function in code.pointers.copies for one in function.calls)
+    return next(
+        (str(one.place) for one in calls if one.symbol.startswith(("GOMP_parallel", "GOMP_task"))), ""
+    )
+
+
 def _usual_seconds(copy: Copy) -> float:
     return copy.times * _USUAL_LATENCY_SECONDS + copy.total_bytes / _USUAL_BYTES_PER_SECOND
 
@@ -234,6 +242,11 @@ class Writer:
 
     def _try_edits(self, kernel: PortedLoop) -> None:
         """A `RefusalError` says that its text or its place leaves no room."""
+        if hidden := self._program.code.shared(_hidden_region):
+            raise RefusalError(
+                f"the OpenMP region at {hidden} comes from a macro or the build, and hides the code in it",
+                "Write its directives in the file itself.",
+            )
         if kernel.listing.function in self._program.code.shared(early_functions):
             raise RefusalError(
                 "it may run before `main`, when GCC cannot yet launch a kernel",

@@ -16,6 +16,7 @@ LARGEST_BUILD_FILE_BYTES = 64 << 20
 STAND_IN = "/./."  # as in guard/view.c
 _NOT_COPIED = {".git", ".hg", ".svn", ".snakemake", ".venv"}
 _HEADER = re.compile(r".*\.(h|hh|hpp|hxx)", re.IGNORECASE)
+_FORTRAN_DIRECTIVE = re.compile(rb"(?im)^([ \t]*(?:#[ \t]*define[ \t][^!\n]*)?!|[c*])\$omp")
 _BUILD_FILE = re.compile(
     r"(GNU)?[Mm]ake.*|.*\.(mk|make|cmake|ninja|d|sh|rsp|la)|CMake(Cache|Lists)\.txt|link\.txt|config\.status"
     r"|compile_commands\.json"
@@ -118,8 +119,9 @@ def copy_for_build(source: Path, copy: Path, scratch: Path, copies: Mapping[Path
 def blank_fortran_directives(copy: Path) -> None:
     """Turn OpenMP directives into comments, so that their loops are compiled as written."""
     for path in copy.rglob("*"):
-        if FORTRAN_FILE.fullmatch(path.name) and path.is_file() and not path.is_symlink():
-            text, count = re.subn(rb"(?im)^([ \t]*!|[c*])\$omp", rb"\1 omp", path.read_bytes())
+        is_included = path.suffix.lower() in (".h", ".fi")
+        if (is_included or FORTRAN_FILE.fullmatch(path.name)) and path.is_file() and not path.is_symlink():
+            text, count = _FORTRAN_DIRECTIVE.subn(rb"\1 omp", path.read_bytes())
             if count:
                 path.unlink()  # it is a hard link
                 path.write_bytes(text)

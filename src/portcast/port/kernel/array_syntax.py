@@ -15,10 +15,10 @@ from portcast.port.source.statements import Tokens, bracketed, closing, split, w
 BY_HAND = "Write it as `do` loops."
 _INQUIRIES = {"size", "lbound", "ubound", "kind", "huge", "tiny", "epsilon"}
 _TO_INTEGER = re.compile(r"n?int|floor|ceiling|size|[lu]bound|kind")
-_TO_REAL = re.compile(r"real|dble|float|sngl|aimag")
+_TO_REAL = re.compile(r"real|dble|d?float|sngl|aimag")
 _ELEMENTAL = re.compile(
     r"d?(abs|sqrt|exp|log|sin|cos|sign)|log10|tan|a(sin|cos|tan2?)|(sin|cos|tan)h|erfc?|hypot|min|max"
-    r"|[ad](min|max)1|mod(ulo)?|dim|merge|a?n?int|floor|ceiling|real|dble|float|sngl|aimag|conjg|cmplx"
+    r"|[ad](min|max)1|mod(ulo)?|dim|merge|a?n?int|floor|ceiling|real|dble|d?float|sngl|aimag|conjg|cmplx"
     r"|i(and|or|eor|shft)"
 )
 _WIDEST_FIRST = ("logical", "complex", "real", "", "integer")  # the empty one is not known

@@ -16,7 +16,7 @@ from portcast.errors import InputError
 from portcast.files import read_limited
 from portcast.port.refusal import RefusalError
 from portcast.port.source.c_statements import CFile, pragma_macros
-from portcast.port.source.fortran_lines import source_form
+from portcast.port.source.fortran_lines import DirectiveMacros, directive_macros, source_form
 from portcast.port.source.fortran_statements import FortranFile
 from portcast.port.source.statements import INERT, Directive, Statement, Tokens
 from portcast.profiler.profile import SourceFile
@@ -42,9 +42,16 @@ class Source:
     """A file in the user's folder."""
 
     def __init__(
-        self, folder: Path, name: str, record: SourceFile, model: str, pragmas: Mapping[str, str]
+        self,
+        folder: Path,
+        name: str,
+        record: SourceFile,
+        model: str,
+        pragmas: Mapping[str, str],
+        macros: DirectiveMacros,
     ) -> None:
-        self._pragmas = pragmas
+        """`pragmas` are the macros of C that make a directive, and `macros` those of Fortran."""
+        self._pragmas, self._macros = pragmas, macros
         self._inert = "acc " if model == "openmp" else "omp target"
         self.record, self.name, path = record, name, folder / name
         content = read_limited(path, LARGEST_SOURCE_BYTES, "No patch can be written for this program.")
@@ -108,7 +115,7 @@ class Source:
     def parsed(self) -> CFile | FortranFile:
         if self.form == "c":
             return CFile(self.text, self.starts, self.skipped, self._as_built, self._pragmas)
-        return FortranFile(self.lines, self.written_in, self.skipped, self._as_built)
+        return FortranFile(self.lines, self.written_in, self.skipped, self._as_built, self._macros)
 
     def _as_built(self, one: Directive) -> Directive:
         """The patch's flags do not switch on the other model's directives, which stay where they are."""
@@ -173,6 +180,7 @@ class Sources:
         self, folder: Path, records: Sequence[SourceFile], texts: dict[str, bytes], model: str
     ) -> None:
         self._model, self._pragmas = model, pragma_macros(texts.values())
+        self._macros = directive_macros(texts.values())
         self.folder, self.records, self.texts = folder, {one.file: one for one in records}, texts
         self._opened: dict[str, Source | RefusalError] = {}
         self._lines_of = cache(self._distinct_lines)
@@ -200,7 +208,7 @@ class Sources:
             )
         record, found = self.records[compiled], list[tuple[int, Source]]()
         for name in self._originals(compiled):
-            source = Source(self.folder, name, record, self._model, self._pragmas)
+            source = Source(self.folder, name, record, self._model, self._pragmas, self._macros)
             found.append((source.align(self.texts[compiled]), source))
             if name == compiled and source.is_as_compiled:
                 break

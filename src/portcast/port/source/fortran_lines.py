@@ -1,7 +1,7 @@
 """Splits Fortran in either source form into statements of tokens, without parsing them."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
@@ -17,6 +17,9 @@ _TOKEN = re.compile(
 )
 _INCLUDE = re.compile(r"""\s*(?:#\s*)?include\s*["'<](.+?)["'>]\s*(?:!.*|/[*/].*)?""", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"(?:\s*!|[c*])\$(omp|acc)([^!]*)", re.IGNORECASE)
+# The compiler read it with a blank for its `$`.
+_DEFINITION = re.compile(r"(?m)^[ \t]*#[ \t]*define[ \t]+(\w+)(?:\((.*?)\))?[ \t]+![$ ]((?i:omp)\b.*)")
+_MACRO_LINE = re.compile(r"\s*(\w+)\s*(?:\((.*)\))?\s*")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,26 @@ class LogicalLine:
     @property
     def words(self) -> str:
         return "include" if self.included else words(self.tokens)
+
+
+DirectiveMacros = Mapping[str, tuple[str, str]]  # the parameter, if any, and the words of each
+
+
+def directive_macros(texts: Iterable[bytes]) -> DirectiveMacros:
+    """Under any `#if`, since a patch's flags may switch them on."""
+    found = (one for text in texts for one in _DEFINITION.findall(text.decode("latin-1")))
+    return {name: (parameter.strip(), said.strip()) for name, parameter, said in found}
+
+
+def expanded(lines: Sequence[str], macros: DirectiveMacros) -> dict[int, str]:
+    """The directive for each line that is such a macro."""
+    found = {}
+    for number, line in enumerate(lines if macros else (), 1):
+        if (used := _MACRO_LINE.fullmatch(line)) and used[1] in macros:
+            parameter, said = macros[used[1]]
+            pieces = re.split(r"(\w+)", said)
+            found[number] = "!$" + "".join(used[2] if used[2] and one == parameter else one for one in pieces)
+    return found
 
 
 def source_form(file: str, options: Sequence[str]) -> SourceForm:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from portcast.port.refusal import RefusalError
@@ -83,10 +83,13 @@ class FortranFile:
         self,
         lines: Sequence[str],
         written_in: SourceForm,
-        skipped: Container[int],
+        skipped: set[int],
         as_built: Callable[[Directive], Directive],
+        macros: fortran_lines.DirectiveMacros,
     ) -> None:
-        every = fortran_lines.statements(lines, written_in, skipped)
+        made = fortran_lines.expanded(lines, macros)
+        every = fortran_lines.statements(lines, written_in, skipped | made.keys())
+        lines = [made.get(number, line) for number, line in enumerate(lines, 1)]
         self.strays = list(_strays(every))
         self.lines = [one for one in every if one not in self.strays]
         self.directives = list(map(as_built, fortran_lines.directives(lines, written_in, skipped)))
