@@ -13,8 +13,7 @@ def early_functions(code: Code) -> set[Function]:
     found = set(waiting := code.linker.initialisers)
     while waiting:
         function = waiting.pop()
-        calls = (one for one in function.events if one.kind == "call")
-        new = {one for call in calls for one in code.pointers.callees(function, call)} - found
+        new = {one for call in function.calls for one in code.pointers.callees(function, call)} - found
         found |= new
         waiting += new
     return found

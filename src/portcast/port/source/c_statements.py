@@ -63,7 +63,7 @@ class CFile:
             if found["remark"] or found.start() < done:
                 continue
             line = bisect_right(starts, found.start())
-            pragma = _PRAGMA.match(found[0])
+            pragma = _PRAGMA.match(found[0]) if found["directive"] else None
             is_guarded = is_guarded if pragma else bool(found["directive"] and _GUARD.fullmatch(found[0]))
             is_macro = (found[0] in pragmas or found[0] == "_Pragma") and line not in skipped
             if is_macro and (alone := _MACRO_LINE.match(text, starts[line - 1])):
