@@ -139,3 +139,10 @@ def test_a_scaling_study_gets_its_law(name, target, ending, setting, expected):
     assert list(runs.settings) == list(setting) and not runs.skipped
     assert summary["laws"][0]["formula"].endswith(ending)
     assert summary["predictions"][0]["predicted"] == pytest.approx(expected, rel=0.03)
+
+
+def test_a_law_that_is_a_constant_is_not_trusted_beyond_the_runs():
+    settings = pd.DataFrame({"cores": 2.0 ** np.arange(7)})
+    summary = fit_runs(Runs(settings, pd.Series([5, 5.8, 8, 5.3, 52, 12.5, 12.1], name="time"))).summary
+    assert summary["parameters"][0]["importance"] == 0
+    assert "Trust only the settings that ran" in summary["warnings"][0]

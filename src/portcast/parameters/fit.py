@@ -94,6 +94,7 @@ def fit_runs(
 
     by_model = dict(list(held_out.groupby("model", sort=False)))
     predicts = beats_constant(by_model["portcast"], by_model["constant"], runs.settings, SEED)
+    predicts &= bool(parameters["importance"].any())  # or else the model is a constant itself
     read = about(runs)
     apart = small and read["noise"] is None and runs.measured.max() > SURELY_DIFFERENT * runs.measured.min()
     explained = bool(predicts or apart or settings_differ(runs.settings, runs.measured))
@@ -198,8 +199,8 @@ def _doubts(runs: Runs, noise: float | None, *, predicts: bool, explained: bool)
         )
     elif not predicts:
         doubts.append(
-            "The settings differ by more than noise would make them, but the model predicts one that has not "
-            "run no better than a constant. Trust only the settings that ran."
+            "The settings differ by more than noise would make them, but these runs do not show that the "
+            "model predicts one that has not run. Trust only the settings that ran."
         )
     if noise is not None and noise > SUSPICIOUS_NOISE:
         doubts.append(
