@@ -395,3 +395,39 @@ def test_flags_are_given_only_for_compilers_that_can_build_it(model, device, lan
     found = flags(model, find_device(device, DEVICES), [language])
     assert list(found) == compilers.split()
     assert all(one in " ".join(found.values()) for one in expected)
+
+
+OTHER_CLOCK = """#include <stdio.h>
+#include <sys/time.h>
+#include <time.h>
+#ifdef _OPENMP
+#include <omp.h>
+static double now(void) { return omp_get_wtime(); }
+static const char *threads = "threads";
+#else
+static double now(void) { struct timeval t; return gettimeofday(&t, 0), SECONDS; }
+static const char *threads = "none";
+#endif
+int main(void) {
+    double a[50];
+    const double start = now();
+    puts(threads);
+    const double end = now();
+#pragma omp target teams distribute parallel for map(from: a)
+    for (int i = 0; i < 50; i++)
+        a[i] = i;
+    printf("%g\\nset-up %.9e\\n", a[7], end - start);
+}
+"""
+
+
+@pytest.mark.parametrize("seconds", ["t.tv_sec + 1e-6 * t.tv_usec", "1e-6 * clock() + 1e-9 * clock()"])
+def test_a_brief_timer_is_known_though_openmp_reads_another_clock(tmp_path, seconds):
+    ported = OTHER_CLOCK.replace("SECONDS", seconds)
+    original = re.sub(r"#pragma.*\n", "", ported)
+    (tmp_path / "a.c").write_text(original)
+    diff = "".join(difflib.unified_diff(original.splitlines(True), ported.splitlines(True), "a/a.c", "b/a.c"))
+    result = check(
+        Given(Subject(tmp_path, "gcc a.c -o app", [["./app"]]), diff.encode(), "openmp"), only=["gcc"]
+    )
+    assert statuses(result) == {"gcc": "passed"} and "rounding" not in result.text(), result.text()

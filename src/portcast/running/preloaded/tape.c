@@ -116,19 +116,28 @@ static void open_tape(void) {
 }
 
 // Pauses of uneven length also change each timer's share of the whole. The first reading is often a seed.
-static int64_t slowed(Track track, int64_t index, int64_t value) {
-    const int64_t first = tape->values[track][0];
+static int64_t slowed(Track track, int64_t index, int64_t value, int64_t first) {
     if (index)
         tracks[track].pauses +=
             LONGEST_PAUSE_NANOSECONDS * (0.1 + (index * 2654435761u % 1009) / 1121.0) / index;
     return first + (value - first) * SLOWER + tracks[track].pauses;
 }
 
+// With -fopenmp, many a program calls omp_get_wtime where it called another clock when it was recorded.
+static Track recorded_for(Track track) {
+    if (track != STEADY_CLOCK || tape->counts[track])
+        return track;
+    return tape->counts[WALL_CLOCK] > tape->counts[CPU_CLOCK] ? WALL_CLOCK : CPU_CLOCK;
+}
+
 static int64_t replayed(Track track, int64_t index, int64_t value) {
-    if (index < tape->counts[track] && index < LENGTH)
-        tracks[track].offset = tape->values[track][index] - value;
+    const Track source = recorded_for(track);
+    const int64_t *const values = tape->values[source], origin = source == track ? 0 : values[0];
+    if (index < tape->counts[source] && index < LENGTH)
+        tracks[track].offset = values[index] - origin - value;
     value += tracks[track].offset; // past the tape's end, a clock goes on from there
-    return is_slower && track < CLOCKS && tape->counts[track] ? slowed(track, index, value) : value;
+    const bool is_slowed = is_slower && track < CLOCKS && tape->counts[source];
+    return is_slowed ? slowed(track, index, value, values[0] - origin) : value;
 }
 
 int64_t through_tape(Track track, int64_t value) {
