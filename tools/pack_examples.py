@@ -9,18 +9,23 @@ from portcast.devices import find_device, load_devices
 from portcast.errors import InputError, PortcastError, exit_on_error, say
 from portcast.outputs import claim_output, write_output
 from portcast.port.check.workspace import Subject
+from portcast.port.patch import Model
 from portcast.port.porter import Porter
 from portcast.port.remote.archives import PATCH_KIT
 from portcast.port.remote.forecast import forecast_of, profiled
 from portcast.port.remote.kit import Request, packing
+from portcast.port.screen import heading
 from portcast.port.steering import Wishes
+from portcast.profiler.profile.languages import FORTRAN_FILE
 from portcast.studies.advice.plan import examples_left_out, programs_to_advise
 
 REPEATS, BUDGET_SECONDS = 5, 540
+MODELS: dict[str, list[Model]] = {"gcc": ["openmp", "openacc"], "clang": ["openmp"]}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("examples", nargs="*", metavar="EXAMPLE", help="by default, all")
 parser.add_argument("--device", default="h100")
+parser.add_argument("--compiler", choices=MODELS, default="gcc")
 parser.add_argument("--output", "-o", type=Path, default=Path("examples-kit.tar.gz"))
 arguments = parser.parse_args()
 
@@ -41,13 +46,14 @@ with exit_on_error():
             program = programs[name]
             subject = Subject(program.folder, program.build, [program.run], program.exit_status)
             profile = profiled(subject, lambda _: None)
-            for model in program.port:
-                port, diff = Porter(
-                    advisor, [profile], program.folder, None, Wishes(model, "explicit")
-                ).port()
+            is_fortran = any(FORTRAN_FILE.fullmatch(one.file) for one in profile.loops)
+            for model in MODELS[arguments.compiler] if arguments.compiler == "gcc" or not is_fortran else ():
+                wishes = Wishes(model, "explicit", compiler=arguments.compiler)
+                port, diff = Porter(advisor, [profile], program.folder, None, wishes).port()
                 if not diff:
                     left_out.append(f"{name} ({model}), since {port.why}")
                     continue
+                diff = f"# portcast: {heading(port)}\n".encode() + diff
                 forecast = forecast_of(port, settings)
                 kit.add(Request(subject, diff, model, with_binaries=True, forecast=forecast.model_copy))
         for one in left_out:

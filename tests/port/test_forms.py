@@ -12,7 +12,7 @@ from patches import added, advisor, assert_right, ported, profiled
 from portcast.config import load_config
 from portcast.errors import InputError
 from portcast.port import compilers
-from portcast.port.check import as_written, options
+from portcast.port.check import as_written, on_device, options
 from portcast.port.check.checker import checking
 from portcast.port.check.flang import find_flang
 from portcast.port.check.hosted import find_clang
@@ -20,6 +20,7 @@ from portcast.port.check.on_device import DeviceTarget, is_installed
 from portcast.port.check.result import DeviceCode
 from portcast.port.check.workspace import Subject
 from portcast.port.flags import flags
+from portcast.port.launches import launch_cost
 from portcast.port.porter import Porter
 from portcast.port.repair import CheckRequest, checked_port
 from portcast.port.screen import heading
@@ -27,11 +28,24 @@ from portcast.port.steering import Wishes
 
 CASES = Path(__file__).parent / "cases"
 H100 = advisor().devices["h100"]
+WAVE = """#include <math.h>
+#include <stdio.h>
+static double a[400000], b[400000];
+static double bent(double x) { return CALL(x); }
+int main(void) {
+    for (int step = 0; step < 20; step++) {
+        for (int i = 0; i < 400000; i++) b[i] = bent(a[i] + i);
+        for (int i = 0; i < 400000; i++) a[i] = exp(-b[i] * b[i]);
+    }
+    printf("%g\\n", a[5]);
+}
+"""
 pytestmark = pytest.mark.usefixtures("gcc_device")
 
 
 def needs(compiler):
-    is_there = is_installed(compiler, ["c"], H100) and shutil.which("nvlink")
+    is_there = find_clang() if compiler == "Clang" else is_installed(compiler, ["c"], H100)
+    is_there = is_there and shutil.which("nvlink")
     return pytest.mark.skipif(
         not is_there, reason=f"{compiler} for NVIDIA's cards, or CUDA, is not installed"
     )
@@ -108,7 +122,53 @@ def test_gcc_really_uses_the_lanes_of_each_simd_loop(case, tmp_path):
     subprocess.run(f"{build} {flags('openmp', H100, ['c'])['GCC']}", shell=True, cwd=tmp_path, check=True)
     stacks = re.findall(rb"%simtstack_ar\[(\d+)\]", (tmp_path / "app").read_bytes())
     assert len(stacks) == added(diff).count("simd") == 3
-    assert min(map(int, stacks)) > 2000
+    assert max(map(int, stacks)) < 256  # a thread of the driver's has 1 KB in all
+
+
+@pytest.mark.parametrize("call", ["sin", "tanf", "cos"])
+def test_a_loop_that_reduces_an_angle_keeps_one_lane(call, tmp_path):
+    (tmp_path / "wave.c").write_text(WAVE.replace("CALL", call))
+    port, diff = ported(tmp_path, profiled(tmp_path, "gcc -O2 wave.c -o app -lm"), compiler="gcc")
+    assert added(diff).count("parallel for") == 2 and added(diff).count("simd") == 1
+    assert any("wave.c:7 on one lane" in one and f"`{call.rstrip('f')}`" in one for one in port.notes)
+
+
+@pytest.mark.quick_cases
+@pytest.mark.parametrize("name", ["lanes.c", "nests.f90", "cards.f"])
+def test_gccs_openacc_gives_only_reductions_few_gangs(case, name):
+    folder, build, profile = case(name)
+    _, diff = ported(folder, profile, model="openacc", compiler="gcc")
+    said = re.split(r"acc parallel", added(diff))[1:]
+    assert {("reduction(" in one, "num_gangs(512) vector_length(128)" in one) for one in said} == {
+        (True, True),
+        (False, False),
+    }
+    assert_right(folder, build, diff, [["37"]], "openacc", steps=("gcc", "races"))
+    assert "num_gangs" not in added(ported(folder, profile, model="openacc", compiler="nvidia")[1])
+
+
+def test_a_patch_is_forecast_with_the_launches_of_its_own_runtime(case):
+    folder, _, profile = case("lanes.c")
+    slow, quick, makers = (
+        ported(folder, profile, model=model, compiler=compiler)[0]
+        for model, compiler in (("openmp", "gcc"), ("openacc", "gcc"), ("openmp", "nvidia"))
+    )
+    launches = [one.forecast.seconds.launches for one in (slow, quick, makers)]
+    assert launches[0] > 4 * launches[1] > 12 * launches[2]
+    advised = [any("`--model openacc`" in note for note in one.notes) for one in (slow, quick, makers)]
+    assert advised == [True, False, False]
+    assert launch_cost("gcc", "openmp", advisor("mi250x").devices["mi250x"]) is None
+
+
+@pytest.mark.parametrize(("clang", "cuda", "loads"), [(19, 13, False), (19, 12, True), (22, 13, True)])
+def test_a_clang_that_cannot_load_cudas_code_is_not_chosen(monkeypatch, clang, cuda, loads):
+    said = {
+        "-dumpversion": f"{clang}.1.7",
+        "--version": f"Cuda compilation tools, release {cuda}.0, V{cuda}.0",
+    }
+    monkeypatch.setattr(on_device, "_clang_for", lambda _: ("", {}))
+    monkeypatch.setattr(on_device, "_ask", lambda _, question: said[question])
+    assert is_installed("Clang", ["c"], H100) == loads
 
 
 @pytest.mark.parametrize(
@@ -260,8 +320,11 @@ def test_another_compiler_takes_labels_values_and_pools(case, step, name, compil
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("    U(I, J) = COS(V(I, J))\n   20   CONTINUE", "    CONTINUE\n   20       U(I, J) = COS(V(I, J))"),
-        ("    U(I, J) = COS", "    IF (I .EQ. J) GO TO 20\n            U(I, J) = COS"),
+        (
+            "    U(I, J) = TANH(V(I, J))\n   20   CONTINUE",
+            "    CONTINUE\n   20       U(I, J) = TANH(V(I, J))",
+        ),
+        ("    U(I, J) = TANH", "    IF (I .EQ. J) GO TO 20\n            U(I, J) = TANH"),
     ],
 )
 def test_a_loop_that_needs_the_label_it_shares_gets_no_simd(tmp_path, old, new):

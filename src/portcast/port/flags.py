@@ -61,8 +61,6 @@ def _gcc(model: Model, chip: Architecture, has_fortran: bool) -> str:
         level = max((one for one in GCC_PTX_LEVELS if one <= int(chip.name[3:])), default=GCC_PTX_LEVELS[0])
         # That optimisation crashes GCC 12 on a function that returns a small struct.
         options += ["-latomic", f"-march=sm_{level}", "-fdisable-tree-nrv"]
-        # The sine of a huge angle takes more stack than a lane of `simd` has by default.
-        options += ["-msoft-stack-reserve-local=2048"] if model == "openmp" else []
     else:
         options.append(f"-march={chip.name}")
     # Ubuntu turns both protections on, and no GPU has them.

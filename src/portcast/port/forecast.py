@@ -11,7 +11,10 @@ from portcast.forecast.kernel import Kernel
 from portcast.forecast.registers import BASE_REGISTERS, MOST_REGISTERS
 from portcast.forecast.routines import RoutineLaw
 from portcast.port.check.result import DeviceCode
+from portcast.port.edits.gangs import GANGS, VECTOR_LENGTH
+from portcast.port.flags import Compiler
 from portcast.port.forms import rows
+from portcast.port.launches import launch_cost, with_launch_cost
 from portcast.port.observed import Where, where
 from portcast.port.result import Speedup
 from portcast.port.writer import Written
@@ -37,7 +40,11 @@ def _with_registers(kernel: Kernel, code: DeviceCode | None) -> Kernel:
 
 
 def forecast_patch(
-    costs: Costs, calibration: Calibration, written: Written, code: Mapping[Where, DeviceCode] | None = None
+    costs: Costs,
+    calibration: Calibration,
+    written: Written,
+    compiler: Compiler | None,
+    code: Mapping[Where, DeviceCode] | None = None,
 ) -> Speedup:
     """`code` is what the patch's compiler has made of its loops."""
     program, ids = costs.program, sorted(written.mappings)
@@ -47,13 +54,20 @@ def forecast_patch(
         kernel = as_compiled(program.tree, written.mappings[one], costs.device)
         if written.form == "simd":
             kernel = _with_gccs_lanes(kernel, costs, written, one)
+        elif written.form == "gangs" and kernel.reductions:
+            kernel = kernel.on_fewer_threads(GANGS * VECTOR_LENGTH)
         kernels.append(_with_registers(kernel, (code or {}).get(where(program.tree.nests[one]))))
     footprints = [program.working_sets.get(one) or program.tree.footprint_bytes([one]) for one in loops]
     model, law = written.patch.model, RoutineLaw(costs.device, costs.timings)
     found = forecast_directives(kernels, costs.device, footprints, model, calibration) if loops else []
+    cost = launch_cost(compiler, model, costs.device)
+    if cost:
+        found = [with_launch_cost(*one, cost) for one in zip(found, kernels, strict=True)]
     found += [law.forecast(call) for one in calls if (call := program.tree.nests[one].call)]
     count = sum(one.launches for one in kernels) + sum(program.tree.nests[one].invocations for one in calls)
     more_launches = written.single_launches / max(1, count)
+    if cost:  # a single thread needs no teams
+        more_launches *= 1 - cost.team_seconds / cost.seconds
     run = forecast_run(
         costs, ids, found, written.copies, more_launches=more_launches, is_unified=written.plan is None
     )

@@ -10,14 +10,15 @@ from portcast.port.edits.concurrent import write_concurrent
 from portcast.port.edits.descriptive import write_loop
 from portcast.port.edits.drafts import SharedLoop, added_code, ends_at_a_label, put_end, shared_loops
 from portcast.port.edits.editor import Editor
-from portcast.port.edits.lanes import add_lanes, why_one_lane
+from portcast.port.edits.gangs import limit_gangs
+from portcast.port.edits.lanes import add_lanes, why_one_lane, why_too_deep
 from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.observed import Observed
 from portcast.port.patch import Draft, Edit
 from portcast.port.refusal import RefusalError
 from portcast.profiler.profile.tree import NestTree
 
-LoopForm = Literal["standard", "simd", "loop", "concurrent"]
+LoopForm = Literal["standard", "simd", "gangs", "loop", "concurrent"]
 _RESIDENT_WARPS = 4096  # about those of a large GPU, with the registers that GCC's kernels take
 
 
@@ -56,6 +57,8 @@ class Former:
         editor = Editor(draft)
         if self.form == "concurrent":
             self._write_concurrent(draft, editor)
+        elif self.form == "gangs":
+            limit_gangs(editor, draft, self.kernels)
         else:
             for loop in shared_loops(draft, self.kernels):
                 if not self._reform(editor, loop):
@@ -89,6 +92,7 @@ class Former:
         if self.form == "loop":
             # GCC makes `simd` of it. A callee may hold constructs, so LLVM gives its loop only to the teams.
             return not why and not any(one.routines for one in instances) and write_loop(editor, loop)
+        why = why or next(filter(None, (why_too_deep(one, self.observed) for one in instances)), "")
         has_threads = "parallel" in loop.construct
         if why := why or (add_lanes(editor, loop, self.kernels[kernel]) if has_threads else ""):
             self.one_lane[kernel] = why

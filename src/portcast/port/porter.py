@@ -18,6 +18,7 @@ from portcast.port.check.result import DeviceCode
 from portcast.port.compilers import choose_compiler
 from portcast.port.dear import too_dear
 from portcast.port.edits.drafts import kernel_at
+from portcast.port.flags import Compiler, architecture
 from portcast.port.forecast import forecast_patch
 from portcast.port.forms import LoopForm
 from portcast.port.kernel.chains import is_linked
@@ -94,6 +95,23 @@ class Porter:
         self._options: dict[int, list[ThreadMapping]] = {}  # of that patch
         self.copies: list[Copy] = []  # likewise
 
+    def _compiler(self, memory: MemoryMode) -> Compiler | None:
+        """GCC has no unified memory, so such a patch would be for another compiler."""
+        return None if (self.compiler, memory) == ("gcc", "unified") else self.compiler
+
+    def _form(self, memory: MemoryMode) -> LoopForm:
+        chip = architecture(self.device)
+        match self._compiler(memory), self._wishes.model:
+            case _, "concurrent":
+                return "concurrent"
+            case "gcc", "openmp":
+                return "simd"
+            case "gcc", "openacc" if chip and chip.is_nvidia:
+                return "gangs"
+            case "nvidia", "openmp" if self._wishes.compiler:
+                return "loop"
+        return "standard"
+
     def _writer(self, memory: MemoryMode) -> Writer:
         if memory not in self._writers:
             program = self._costs.program
@@ -102,19 +120,13 @@ class Porter:
             profile = program.profile.model_copy(
                 update={"lines": scaled_lines(self._surveyed.profile, program.profile)}
             )
-            form: LoopForm = "concurrent" if self._wishes.model == "concurrent" else "standard"
-            # GCC has no unified memory, so such a patch would be for another compiler.
-            if (self.compiler, self.model, memory) == ("gcc", "openmp", "explicit"):
-                form = "simd"
-            elif self._wishes.compiler and (self.compiler, self._wishes.model) == ("nvidia", "openmp"):
-                form = "loop"
             self._writers[memory] = Writer(
                 self._surveyed,
                 memory,
                 profile,
                 assumed,
                 self._costs.link.seconds,
-                form,
+                self._form(memory),
                 toolkit_of(self.device),
                 self._costs.link.gpu_aware_mpi,
             )
@@ -126,7 +138,10 @@ class Porter:
         unified = self._port("unified", barred)[0] if self._memory == "explicit" else None
         port, diff = self._port(self._memory, barred)
         is_more = unified and unified.share_of_advised > port.share_of_advised + _NOTABLY_MORE
-        if unified and (is_more or unified.forecast.speedup > _NOTABLY_FASTER * port.forecast.speedup):
+        # Unified memory would also take it from GCC, which has a note of its own.
+        seconds = port.forecast.seconds
+        unlaunched = port.forecast.speedup * seconds.total / (seconds.total - seconds.launches)
+        if unified and (is_more or unified.forecast.speedup > _NOTABLY_FASTER * unlaunched):
             port.notes.insert(
                 0,
                 f"With `--memory unified` a patch would hold {unified.share_of_advised:.0%} "
@@ -162,7 +177,7 @@ class Porter:
             self._written,
             memory,
             self._wishes.model,
-            self.compiler,
+            self._compiler(memory),
             code,
         )
 
@@ -224,7 +239,8 @@ class Porter:
         return frozenset(one for one in found if program.tree.nests[one].parent not in found)
 
     def _speedup(self, written: Written) -> float:
-        return forecast_patch(self._costs, self._advisor.calibration, written).speedup
+        compiler = self._compiler("explicit" if written.plan else "unified")
+        return forecast_patch(self._costs, self._advisor.calibration, written, compiler).speedup
 
     def diff_of(self, places: Collection[Where]) -> tuple[bytes, bytes | None]:
         """With its twin, for just these of the last patch's loops, whether or not they pay."""

@@ -9,7 +9,7 @@ from portcast.advice.planning.program import Plan
 from portcast.advice.planning.regions import LEAST_SPEEDUP
 from portcast.advice.planning.whole_run import MIGRATION_DOUBT
 from portcast.advice.result import Advice, DeviceAdvice
-from portcast.advice.text.units import listed, times
+from portcast.advice.text.units import duration, listed, times
 from portcast.forecast.directives import TITLES, as_compiled, makers_compiler
 from portcast.forecast.routines import RoutineLaw
 from portcast.port.check.result import DeviceCode
@@ -19,12 +19,15 @@ from portcast.port.flags import COMPILERS, Compiler, flags, title, with_more
 from portcast.port.flow.code import Listing
 from portcast.port.forecast import forecast_patch
 from portcast.port.kernel.notes import notes_on
+from portcast.port.launches import launch_cost
 from portcast.port.libraries.support import SOURCE, Support
 from portcast.port.observed import Where, where
 from portcast.port.patch import MemoryMode, Style
 from portcast.port.result import DataRegion, Left, Port, Ported, ReportedUpdate, Speedup
 from portcast.port.writer import Written
 from portcast.profiler.profile import Nest
+
+_MUCH_IN_LAUNCHES = 0.2
 
 
 def report(
@@ -39,7 +42,7 @@ def report(
     code: Mapping[Where, DeviceCode],
 ) -> Port:
     best, nests = advice.best, costs.program.tree.nests
-    forecast, why = forecast_patch(costs, advisor.calibration, written, code), ""
+    forecast, why = forecast_patch(costs, advisor.calibration, written, compiler, code), ""
     known = flags(model, advisor.devices[advice.best_device], written.patch.languages, memory)
     known = dict(sorted(known.items(), key=lambda pair: not compiler or pair[0] != COMPILERS[compiler]))
     support = Support.of_diff(written.patch.diff)
@@ -155,6 +158,19 @@ def _on_calls(written: Written, costs: Costs, first: Mapping[str, str]) -> Itera
         yield "Those calls are forecast from the data sheet, without the time that a library takes to start."
 
 
+def _on_launches(
+    forecast: Speedup, written: Written, costs: Costs, compiler: Compiler | None
+) -> Iterator[str]:
+    own, other = (launch_cost(compiler, one, costs.device) for one in (written.patch.model, "openacc"))
+    share = forecast.seconds.launches / forecast.seconds.total
+    if own and other and own.seconds > other.seconds and share > _MUCH_IN_LAUNCHES:
+        yield (
+            f"Launches take {share:.0%} of the forecast time, since GCC's OpenMP needs "
+            f"{duration(own.seconds)} for each. Use another compiler, or `--model openacc`, for which GCC "
+            f"needs {duration(other.seconds)}."
+        )
+
+
 def _notes(
     advice: DeviceAdvice, forecast: Speedup, written: Written, costs: Costs, compiler: Compiler | None
 ) -> Iterator[str]:
@@ -166,6 +182,7 @@ def _notes(
         yield "The program's data may not fit in the device's memory, and the patch does not stream it."
     if forecast.speedup < LEAST_SPEEDUP:
         yield "As it is written, the patch is not forecast to pay."
+    yield from _on_launches(forecast, written, costs, compiler)
     yield from dict.fromkeys(note for one in written.kernels for note in notes_on(one))
     places = {
         place for one in (*written.kernels, *written.singles, *written.messages) for place in one.unthreaded
@@ -203,10 +220,14 @@ def _notes(
         yield "Its `local`, `shared` and `reduce` clauses need Fortran 2023, also on the host."
     if costs.device.kind == "gpu":
         makers = TITLES[makers_compiler(costs.device)]
+        own = ""
+        if compiler and launch_cost(compiler, written.patch.model, costs.device):
+            own = f", and from the cost of {title(compiler)}'s launches on an H100"
+        elif compiler and title(compiler) != makers:
+            own = f", and not with {title(compiler)}"
         yield (
             "The advice is for kernels in CUDA or HIP. The patch's forecast is from published times of "
-            f"other programs' directives with {makers}"
-            + (f", and not with {title(compiler)}." if compiler and title(compiler) != makers else ".")
+            f"other programs' directives with {makers}{own}."
         )
     if any(
         as_compiled(costs.program.tree, one, costs.device).retries_atomics

@@ -22,6 +22,7 @@ from portcast.port.edits.stack import stack_edits
 from portcast.port.edits.twins import write_twins
 from portcast.port.facts.program import survey
 from portcast.port.flow.code import Code, Listing, instances
+from portcast.port.flow.hidden import hidden_region
 from portcast.port.flow.startup import early_functions
 from portcast.port.forms import Former, LoopForm, has_rows
 from portcast.port.kernel.kernel import PortedLoop
@@ -74,14 +75,6 @@ class Written:
         for one in (one for some in self.kernels_at.values() for one in some):
             found.setdefault((one.listing, one.statement), one)
         return list(found.values())
-
-
-def _hidden_region(code: Code) -> str:
-    """The compiler has moved its body to a function that no call leads to, so its effects are not known."""
-    calls = (one for function in code.pointers.copies for one in function.calls)
-    return next(
-        (str(one.place) for one in calls if one.symbol.startswith(("GOMP_parallel", "GOMP_task"))), ""
-    )
 
 
 def _usual_seconds(copy: Copy) -> float:
@@ -242,7 +235,7 @@ class Writer:
 
     def _try_edits(self, kernel: PortedLoop) -> None:
         """A `RefusalError` says that its text or its place leaves no room."""
-        if hidden := self._program.code.shared(_hidden_region):
+        if hidden := self._program.code.shared(hidden_region):
             raise RefusalError(
                 f"the OpenMP region at {hidden} comes from a macro or the build, and hides the code in it",
                 "Write its directives in the file itself.",

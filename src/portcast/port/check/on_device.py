@@ -1,5 +1,6 @@
 """The steps for a real device: building for it and, if it is here, running and timing the port."""
 
+import re
 import shutil
 import statistics
 import subprocess
@@ -73,6 +74,17 @@ def _clang_for(chip: Architecture) -> tuple[str, dict[str, str]] | None:
     return more, {"CC": str(clang), "CXX": f"{clang}++"}
 
 
+def _unloadable(compiler: str, chip: Architecture) -> str:
+    """Why what it builds could not run. CUDA 13 has a new header of code, which LLVM 21 learnt."""
+    if compiler != "Clang" or not chip.is_nvidia or not _clang_for(chip):
+        return ""
+    clang = int(_ask(str(hosted.find_clang()), "-dumpversion").partition(".")[0])
+    cuda = re.search(r"release (\d+)", _ask("ptxas", "--version"))
+    if not cuda or int(cuda[1]) < 13 or clang >= 21:
+        return ""
+    return f"Clang {clang} cannot load the code of CUDA {cuda[1]}. Use CUDA 12, or the newest Clang."
+
+
 def _found(
     compiler: str, drivers: Mapping[str, str], chip: Architecture
 ) -> tuple[str, dict[str, str]] | None:
@@ -94,7 +106,13 @@ def is_installed(compiler: str, languages: Collection[str], device: Device) -> b
         return bool(shutil.which(_NOT_DRIVEN[compiler]["fortran" in languages]))
     chip = architecture(device)
     drivers = {name: _GCC[name] for name, language in _LANGUAGES.items() if language in languages}
-    return bool(chip and _found(compiler, drivers, chip))
+    return bool(chip and _found(compiler, drivers, chip) and not _unloadable(compiler, chip))
+
+
+def for_binaries(compiler: str, words: str, original: Build, chip: Architecture) -> Compilers | None:
+    """With these flags. None unless what it builds here can run."""
+    found = None if _unloadable(compiler, chip) else _found(compiler, original.drivers, chip)
+    return Compilers(f"{words} {found[0]}".strip(), found[1]) if found else None
 
 
 def _installed(
@@ -163,6 +181,8 @@ def _on_gpu(
     def step(status: Status, text: str) -> Step:
         return trial.step("gpu", f"On the {target.device.title}", status, text, separate=True)
 
+    if (chip := architecture(target.device)) and (why := _unloadable(compiler, chip)):
+        return step("not checked", why), None
     if not presence(target.device).present:
         return step("not checked", "It is not on this machine, so the port was not timed."), None
     if trial.linking.missing:

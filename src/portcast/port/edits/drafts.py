@@ -12,7 +12,7 @@ from portcast.port.patch import Draft
 from portcast.port.source.fortran_statements import FortranFile
 from portcast.port.source.statements import Directive, Statement, words
 
-_LAYOUT = re.compile(r"^\s*(#pragma omp|!\$omp&?)|[\\&]\s*$")
+_LAYOUT = re.compile(r"^\s*(#pragma (omp|acc)|!\$(omp|acc)&?)|[\\&]\s*$")
 _CONSTRUCT = re.compile(r"(target teams distribute( parallel (for|do))?|parallel (for|do))\b")
 
 
@@ -47,7 +47,13 @@ class SharedLoop:
         return found
 
 
-def _clauses(said: str) -> Iterator[str]:
+def words_of(draft: Draft, directive: Directive) -> str:
+    """Of one that the patch has laid out, after its sentinel."""
+    lines = draft.lines[directive.first_line - 1 : directive.last_line]
+    return " ".join(_LAYOUT.sub("", line).strip() for line in lines)
+
+
+def clauses_of(said: str) -> Iterator[str]:
     start = depth = 0
     for at, letter in enumerate(said):
         depth += (letter == "(") - (letter == ")")
@@ -76,11 +82,10 @@ def shared_loops(draft: Draft, kernels: Iterable[PortedLoop]) -> Iterator[Shared
             else draft.parsed.body(0, draft.moved(root.end - 1))
         )
         for statement, one in ((it, one) for it in body.walk() for one in it.directives):
-            lines = draft.lines[one.first_line - 1 : one.last_line]
-            said = " ".join(_LAYOUT.sub("", line).strip() for line in lines)
+            said = words_of(draft, one)
             kernel = kernel_at(here, draft.name, draft.origins[one.first_line - 1])
             if kernel and one.first_line not in draft.kept and (construct := _CONSTRUCT.match(said)):
-                yield SharedLoop(kernel, statement, one, construct[0], [*_clauses(said[construct.end() :])])
+                yield SharedLoop(kernel, statement, one, construct[0], [*clauses_of(said[construct.end() :])])
 
 
 def added_code(draft: Draft, kernels: Iterable[PortedLoop]) -> Iterator[tuple[PortedLoop, Directive]]:

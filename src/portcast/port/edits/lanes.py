@@ -12,10 +12,15 @@ from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.observed import Observed
 from portcast.port.source.statements import Statement
 
-# On NVIDIA's cards GCC gives a lane 128 bytes of stack, unless a flag says more, and does not test that they
-# suffice. They hold its private arrays and the frames of its callees, so some are left for padding.
+# On NVIDIA's cards GCC gives a lane 128 bytes of stack, and does not test that they suffice. They hold its
+# private arrays and the frames of its callees, so some are left for padding. A flag can ask for more, but
+# that comes out of the 1 KB that the driver gives a thread, and then overflows it.
 LANE_STACK_BYTES = 96
 _WORD_BYTES = 8
+# These reduce an angle, for which the device's library takes up to 624 bytes if the angle is huge.
+_TAKES_AN_ANGLE = re.compile(
+    r"(__builtin_|_gfortran_bessel_)?(c?(sin|cos|tan)|sincos|c(expi?|pow|sinh|cosh|tanh)|[jy][01n])([fl]|_r\d+)?"
+)
 
 
 def _in_memory(kernel: PortedLoop, observed: Observed, private: set[str]) -> Iterator[Variable]:
@@ -45,6 +50,14 @@ def why_one_lane(kernel: PortedLoop, observed: Observed) -> str:
         largest = max(held, key=lambda one: (bool(one.name), sizes[one])).name
         return f"its temporaries{f', such as `{largest}`,' if largest else ''} may not fit a lane's stack"
     return ""
+
+
+def why_too_deep(kernel: PortedLoop, observed: Observed) -> str:
+    """Empty unless a function of GCC's own library may overflow a lane's stack."""
+    own = Body(kernel.listing, kernel.statement, observed).events
+    calls = (*own, *(one for routine in kernel.routines for one in routine.calls))
+    angle = next(filter(None, (_TAKES_AN_ANGLE.fullmatch(one.symbol) for one in calls)), None)
+    return f"`{angle[2]}` may not fit a lane's stack" if angle else ""
 
 
 def _give_own_end(editor: Editor, loop: Statement) -> bool:

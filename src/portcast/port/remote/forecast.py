@@ -5,8 +5,10 @@ from collections.abc import Callable
 from portcast.advice.advisor import Advisor
 from portcast.config import Config
 from portcast.errors import PortcastError
+from portcast.port.check.options import compiler_of
 from portcast.port.check.workspace import Subject
 from portcast.port.diffs import read_hunks
+from portcast.port.flags import COMPILERS
 from portcast.port.patch import Model
 from portcast.port.porter import Porter
 from portcast.port.remote.job import PackedForecast
@@ -32,6 +34,7 @@ def forecast_of(port: Port, settings: Config, is_of_this_patch: bool = True) -> 
         high=port.forecast.high,
         startup_seconds=settings.advice.startup_seconds,
         is_of_this_patch=is_of_this_patch,
+        compiler=COMPILERS[port.compiler] if port.compiler else None,
     )
 
 
@@ -41,7 +44,8 @@ def forecast_for(
     """Only a patch that portcast writes can be forecast, so it writes one again."""
     say("Profiling the run, for its forecast.")
     try:
-        profiles, wishes = [profiled(subject, say)], Wishes(model, subject.memory)
+        profiles = [profiled(subject, say)]
+        wishes = Wishes(model, subject.memory, compiler=compiler_of(diff))
         port, own = Porter(Advisor(settings, [device]), profiles, subject.source, None, wishes, say).port()
     except PortcastError as error:
         say(f"The kit gets no forecast: {error}")

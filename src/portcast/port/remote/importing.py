@@ -14,6 +14,7 @@ from portcast.errors import InputError, describe_invalid
 from portcast.port.check.options import patterns, tolerance_of
 from portcast.port.check.result import MOST_LEFT_OUT
 from portcast.port.check.trial import counted
+from portcast.port.flags import COMPILERS
 from portcast.port.remote.archives import read_results
 from portcast.port.remote.job import Job
 from portcast.port.remote.judging import judge
@@ -66,13 +67,23 @@ def _device_of(gpu: str, wanted: str, devices: Mapping[str, Device]) -> str | No
     return wanted if wanted in matching else matching[0] if len(matching) == 1 else None
 
 
+def _why_no_forecast(folder: Folder, job: Job, device: str | None) -> str:
+    if not job.forecast:
+        return "the kit has none"
+    if device != job.device:
+        return f"the kit was made for the {job.device}"
+    if job.forecast.compiler not in (None, used := folder.text("compiler")) and used in COMPILERS.values():
+        return f"the patch was written for {job.forecast.compiler}, and built with {used}"
+    return ""
+
+
 def _timing(folder: Folder, job: Job, device: str | None) -> StoredRecord:
     before, after = (
         [one / 1e9 for one in folder.numbers(f"{side}.nanoseconds")] for side in ("original", "patched")
     )
     if not before or not after or min(before + after) <= 0:
         raise InputError(f"{folder.where} is damaged: it lacks the times of {job.title}.")
-    seconds, made = statistics.median(before), job.forecast if device == job.device else None
+    seconds, made = statistics.median(before), None if _why_no_forecast(folder, job, device) else job.forecast
     speedups = {"forecast": made.speedup, "low": made.low, "high": made.high} if made else {}
     startup_seconds = max(0, made.startup_seconds) if made else 0
     return {
@@ -85,15 +96,14 @@ def _timing(folder: Folder, job: Job, device: str | None) -> StoredRecord:
     }
 
 
-def _against_forecast(timing: StoredRecord, job: Job, device: str | None) -> Iterator[str]:
+def _against_forecast(timing: StoredRecord, why_none: str) -> Iterator[str]:
     before, after = (statistics.median(timing[f"{side}_seconds"]) for side in ("original", "ported"))
     yield (
         f"Measured: {timing['measured']:.3g} times as fast as one core, with the device's start-up "
         f"({before:.3g} s against {after:.3g} s, medians of {len(timing['ported_seconds'])})."
     )
-    if timing["forecast"] is None:
-        is_other = job.forecast and device != job.device
-        yield f"Forecast: none, since the kit {f'was made for the {job.device}' if is_other else 'has none'}."
+    if why_none:
+        yield f"Forecast: none, since {why_none}."
         return
     whose = (
         ""
@@ -121,12 +131,12 @@ class Results:
 
     def _timed(self, folder: Folder, job: Job, devices: Mapping[str, Device], store: Path) -> Iterator[str]:
         if len(gpus := self._all.lines("gpus")) != 1:
-            yield next(_against_forecast(_timing(folder, job, None), job, None))
+            yield next(_against_forecast(_timing(folder, job, None), ""))
             yield f"It is not stored, since the machine lists {len(gpus)} models of GPU, and not one."
             return
         device = _device_of(gpus[0], job.device, devices)
         timing = _timing(folder, job, device)
-        yield from _against_forecast(timing, job, device)
+        yield from _against_forecast(timing, _why_no_forecast(folder, job, device))
         fields = job.model_dump(include={"program", "command", "build", "model", "memory", "patch_sha256"})
         fields |= {"device": device, "found": gpus[0], "cpu": self._all.text("cpu"), "built": job.built}
         fields |= {"compiler": folder.text("compiler"), "compiler_version": folder.text("version")}

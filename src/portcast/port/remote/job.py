@@ -16,6 +16,7 @@ class PackedForecast(BaseModel, allow_inf_nan=False):
     high: PositiveFloat
     startup_seconds: float
     is_of_this_patch: bool = True  # or else of the one that portcast would write for this run
+    compiler: str | None = None  # that it is for
 
 
 class Job(BaseModel):

@@ -7,7 +7,7 @@ import shlex
 import stat
 import subprocess
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,11 +16,12 @@ from portcast.devices.device import Device
 from portcast.devices.presence import DETECT_SCRIPT
 from portcast.errors import InputError, PortcastError
 from portcast.files import read_limited
-from portcast.port.check.on_device import has_offload_compiler
+from portcast.port.check.on_device import for_binaries
+from portcast.port.check.options import compiler_of
 from portcast.port.check.original import OriginalFailsError, build_original
 from portcast.port.check.workspace import NATIVE, Build, Compilers, Subject, Workspace
 from portcast.port.diffs import added_lines
-from portcast.port.flags import architecture, flags
+from portcast.port.flags import COMPILERS, architecture, flags, title
 from portcast.port.libraries.support import Support
 from portcast.port.patch import Model
 from portcast.port.remote import shell
@@ -88,20 +89,30 @@ class Kit:
     def _add(self, folder: str, members: ArchiveMembers) -> None:
         self._members |= {f"{folder}/{name}": one for name, one in members.items()}
 
+    def _builder(self, diff: bytes, choices: Mapping[str, str], original: Build) -> tuple[str, Compilers]:
+        """The patch's own compiler if that is Clang, and otherwise GCC."""
+        own = compiler_of(diff)
+        for name in ("Clang", "GCC") if own == "clang" else ("GCC",):
+            if name in choices and (compilers := for_binaries(name, choices[name], original, self._chip)):
+                if own and COMPILERS[own] != name:
+                    self._say(
+                        f"The patch is for {title(own)}, and GCC may run it far slower than one for GCC."
+                    )
+                return name, compilers
+        target = self._chip.gcc_target
+        raise PortcastError(
+            f"this GCC cannot build for {target}. Install gcc-offload-{target.partition('-')[0]}, "
+            "or leave out --binaries."
+        )
+
     def _for_device(
-        self, workspace: Workspace, original: Build, tree: Path, gcc_flags: str
+        self, workspace: Workspace, original: Build, tree: Path, compilers: Compilers
     ) -> dict[str, Path]:
         """The states of the three builds. The control is the original, with the patch's flags."""
-        target = self._chip.gcc_target
-        if not all(has_offload_compiler(one, target) for one in original.drivers.values()):
-            raise PortcastError(
-                f"this GCC cannot build for {target}. Install gcc-offload-{target.partition('-')[0]}, "
-                "or leave out --binaries."
-            )
         self._say(f"Building the patch for the {self._device.title}.")
-        if (patched := workspace.build(Compilers(gcc_flags), tree)).failure:
+        if (patched := workspace.build(compilers, tree)).failure:
             raise PortcastError(f"the patched program does not build for the device.{patched.failure}")
-        control = workspace.original(Compilers(gcc_flags))
+        control = workspace.original(compilers)
         builds = {"original": original, "patched": patched, "control": control}
         return {side: one.state for side, one in builds.items() if not one.failure}
 
@@ -134,7 +145,7 @@ class Kit:
         if outside := outside_build_folders(subject.build, source, source / start_in(source)):
             raise InputError(f"a kit holds only the program's folder. Build inside it, not in {outside[0]}.")
         if request.with_binaries and subject.memory == "unified":
-            raise InputError("GCC cannot build a patch that needs unified memory, so leave out --binaries.")
+            raise InputError("a patch that needs unified memory is built there, so leave out --binaries.")
         scratch = self._scratches.enter_context(scratch_for(subject.source, subject.build, self._say))
         workspace = Workspace(subject, scratch)
         patched = workspace.patched(request.diff)
@@ -151,9 +162,11 @@ class Kit:
             has_fortran = "FC" in original.drivers
         choices = flags(request.model, self._device, ["fortran" if has_fortran else "c"], subject.memory)
         if request.with_binaries:
-            states = self._for_device(workspace, original, patched, choices["GCC"])
-            version = subprocess.check_output([next(iter(original.drivers.values())), "--version"])
-            home |= {"compiler": b"GCC", "version": version.splitlines()[0], "flags": choices["GCC"].encode()}
+            name, compilers = self._builder(request.diff, choices, original)
+            states = self._for_device(workspace, original, patched, compilers)
+            driver = compilers.instead.get("CC", next(iter(original.drivers.values())))
+            version = subprocess.check_output([driver, "--version"]).splitlines()[0]
+            home |= {"compiler": name.encode(), "version": version, "flags": choices[name].encode()}
         trees = {side: tree_members(scratch, state, self._left_out) for side, state in states.items()}
         job = Job(
             program=_plain(scratch.source.name),
@@ -169,8 +182,8 @@ class Kit:
             ignored=[_plain(one.pattern) for one in subject.ignored],
             forecast=self._forecast(request, is_applied=workspace.unpatched != scratch.unbuilt),
         )
-        title, start = f"{job.title}: {shlex.join(job.command)}", scratch.start.relative_to(scratch.work)
-        script = shell.program_script(subject, title, start, int(time.time()))
+        heading, start = f"{job.title}: {shlex.join(job.command)}", scratch.start.relative_to(scratch.work)
+        script = shell.program_script(subject, heading, start, int(time.time()))
         script += shell.compilers_script(request.model, self._chip, choices, subject.memory == "unified")
         script += (
             self._carry(workspace, trees, sources)

@@ -9,14 +9,14 @@ C     so it cannot lose its outer loop to a DO CONCURRENT.
       DO ISTEP = 1, 12 + IARGC()
         DO J = 1, N
           DO 10 I = 1, N
-            TEMPORARY = SIN(U(I, J) + I * J)
+            TEMPORARY = ATAN(U(I, J) + I * J)
             V(I, J) = TEMPORARY
             TOTAL = TOTAL + TEMPORARY * TEMPORARY
    10     CONTINUE
         END DO
         DO 20 J = 1, N
           DO 20 I = 1, N
-            U(I, J) = COS(V(I, J))
+            U(I, J) = TANH(V(I, J))
    20   CONTINUE
       END DO
       PRINT *, TOTAL, SUM(U)

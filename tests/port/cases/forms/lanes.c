@@ -17,7 +17,7 @@ int main(int count, char **words) {
     int i, j;
     for (int step = 0; step < 12; step++) {
         for (i = 0; i < n * n; i++) {
-            t = sin(0.01 * i + step);
+            t = atan(0.01 * i + step);
             u[i] += t * t;
         }
         for (i = 1; i < n - 1; i++) {

@@ -6,11 +6,11 @@ contains
   pure real(8) function flux(x, k)
     real(8), intent(in) :: x
     integer, intent(in) :: k
-    flux = sin(x + k)
+    flux = 2 * exp(-x / k)
   end function
   real(8) function drag(x)
     real(8), intent(in) :: x
-    drag = cos(x)
+    drag = exp(-x)
   end function
 end module
 program nests
@@ -36,7 +36,7 @@ program nests
     do j = 1, n; do i = 1, n
       total = total + exp(v(i, j)); most = max(most, v(i, j))
     end do; end do
-    u = 0.5d0 * u + cos(v)
+    u = 0.5d0 * u + exp(-v)
     do j = 1, n
       do i = 1, n
         v(i, j) = drag(u(i, j) + v(i, j))
