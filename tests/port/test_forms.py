@@ -1,16 +1,19 @@
 """The form that a patch takes for its compiler, and what that compiler makes of it for the device."""
 
 import difflib
+import json
 import re
 import shutil
 import subprocess
+from collections import defaultdict
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 from patches import added, advisor, assert_right, ported, profiled
 
-from portcast.config import load_config
 from portcast.errors import InputError
+from portcast.paths import RESOURCES
 from portcast.port import compilers
 from portcast.port.check import as_written, on_device, options
 from portcast.port.check.checker import checking
@@ -20,9 +23,8 @@ from portcast.port.check.on_device import DeviceTarget, is_installed
 from portcast.port.check.result import DeviceCode
 from portcast.port.check.workspace import Subject
 from portcast.port.flags import flags
-from portcast.port.launches import launch_cost
+from portcast.port.launches import MEASURED, launch_cost
 from portcast.port.porter import Porter
-from portcast.port.repair import CheckRequest, checked_port
 from portcast.port.screen import heading
 from portcast.port.steering import Wishes
 
@@ -210,16 +212,43 @@ def test_each_loop_gets_the_registers_of_its_kernel(case, name):
 
 @pytest.mark.slow
 @needs("Clang")
-def test_a_kernel_that_clang_cannot_run_in_spmd_mode_stays_on_the_host(tmp_path):
+def test_clang_gets_no_parallel_loop_inside_a_team_and_so_runs_all_in_spmd_mode(tmp_path):
     folder, build = (
         shutil.copytree(CASES / "forms", tmp_path / "forms"),
         "gcc -O2 generic_mode.c weigh.c -o app -lm",
     )
-    profile = profiled(folder, build)
-    porter, request = porter_of(folder, profile, compiler="clang"), Subject(folder, build, [["./app", "9"]])
-    port, _ = checked_port(porter, CheckRequest(request), load_config({}), lambda _: None)
-    assert [(one.line, "SPMD" in one.reason) for one in port.left] == [(14, True)]
-    assert port.check.verdict == "passed" and 21 in [one.line for one in port.ported]
+    profile, generic = profiled(folder, build), []
+    for compiler in ("cray", "clang"):
+        port, diff = ported(folder, profile, compiler=compiler)
+        with checking(Subject(folder, build, [["./app", "9"]])) as checker:
+            result = checker.check(diff, "openmp", DeviceTarget(H100, compiler="Clang"), ["device"])
+        generic.append(sum(one.is_generic for one in result.kernels))
+    assert generic == [1, 0] and {14, 21} <= {one.line for one in port.ported}
+
+
+def test_gccs_and_llvms_openmp_get_one_level_of_threads(tmp_path):
+    folder = shutil.copytree(CASES / "forms", tmp_path / "forms")
+    profile = profiled(folder, "gcc -O2 generic_mode.c weigh.c -o app -lm")
+    for compiler, model, has_teams in (
+        ("gcc", "openmp", False),
+        ("clang", "openmp", False),
+        ("gcc", "openacc", True),
+        ("nvidia", "openmp", True),
+    ):
+        port, _ = ported(folder, profile, compiler=compiler, model=model)
+        assert any(one.mapping == "teams" for one in port.ported) == has_teams
+        assert any("inside a team" in one.why_simpler for one in port.ported) != has_teams
+
+
+def test_the_costs_of_launches_are_those_that_were_recorded():
+    taken = defaultdict(list)
+    for one in map(json.loads, (RESOURCES / "measurements/launches/h100.txt").read_text().splitlines()):
+        taken["clang" if "Clang" in one["compiler"] else "gcc", one["model"]].append(one)
+    assert taken.keys() == MEASURED.keys()
+    for key, some in taken.items():
+        cost = launch_cost(*key, H100)
+        means = [fmean(one[name] for one in some) for name in ("launch_seconds", "with_reduction_seconds")]
+        assert [cost.seconds, cost.seconds + cost.reduction_seconds] == pytest.approx(means, rel=0.02)
 
 
 @pytest.mark.slow

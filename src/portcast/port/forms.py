@@ -18,8 +18,19 @@ from portcast.port.patch import Draft, Edit
 from portcast.port.refusal import RefusalError
 from portcast.profiler.profile.tree import NestTree
 
-LoopForm = Literal["standard", "simd", "gangs", "loop", "concurrent"]
+LoopForm = Literal["standard", "flat", "simd", "gangs", "loop", "concurrent"]
+_AS_WRITTEN = ("standard", "flat")
 _RESIDENT_WARPS = 4096  # about those of a large GPU, with the registers that GCC's kernels take
+# Both were seen on an H100. See docs/reference/compilers.md.
+_WHY_NO_TEAMS: dict[LoopForm, str] = {
+    "simd": "GCC allocates memory for each parallel loop inside a team",
+    "flat": "LLVM may give wrong results for a parallel loop inside a team",
+}
+
+
+def refuse_teams(kernel: PortedLoop, form: LoopForm) -> None:
+    if form in _WHY_NO_TEAMS and any(one.level == "lanes" for one in kernel.launches):
+        raise RefusalError(_WHY_NO_TEAMS[form])
 
 
 def rows(tree: NestTree, mapping: ThreadMapping) -> tuple[float, float] | None:
@@ -51,7 +62,7 @@ class Former:
     @property
     def has_edits(self) -> bool:
         inside = (one for kernel in self.kernels for one in kernel.statement.walk())
-        return self.form != "standard" or any(map(ends_at_a_label, inside))
+        return self.form not in _AS_WRITTEN or any(map(ends_at_a_label, inside))
 
     def edits(self, draft: Draft) -> Iterable[Edit]:
         editor = Editor(draft)
@@ -80,7 +91,7 @@ class Former:
 
     def _reform(self, editor: Editor, loop: SharedLoop) -> bool:
         """Whether it got another directive."""
-        if self.form == "standard":
+        if self.form in _AS_WRITTEN:
             return False
         kernel = loop.kernel
         start = kernel.listing.source, kernel.statement.start

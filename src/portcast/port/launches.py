@@ -19,11 +19,11 @@ class LaunchCost:
     team_seconds: float = 0  # the part that grows with the teams, and so with the device
 
 
-# From tools/launch_costs.c on an H100.
+# The means of resources/measurements/launches/h100.txt. With a single team, GCC's OpenMP needs under 0.1 ms.
 MEASURED: dict[tuple[Compiler | None, Model], LaunchCost] = {
-    ("gcc", "openmp"): LaunchCost(860e-6, 0, team_seconds=780e-6),
-    ("gcc", "openacc"): LaunchCost(65e-6, 200e-6),
-    ("clang", "openmp"): LaunchCost(40e-6, 95e-6),
+    ("gcc", "openmp"): LaunchCost(985e-6, 30e-6, team_seconds=900e-6),
+    ("gcc", "openacc"): LaunchCost(78e-6, 280e-6),
+    ("clang", "openmp"): LaunchCost(51e-6, 98e-6),
 }
 
 

@@ -108,6 +108,8 @@ class Porter:
                 return "simd"
             case "gcc", "openacc" if chip and chip.is_nvidia:
                 return "gangs"
+            case "clang" | "amd", "openmp":
+                return "flat"
             case "nvidia", "openmp" if self._wishes.compiler:
                 return "loop"
         return "standard"

@@ -70,15 +70,7 @@ def _refusal(step: Step) -> RefusalError:
 def _unfit(porter: Porter, kernels: Sequence[DeviceCode]) -> Iterator[tuple[Where, RefusalError]]:
     """The loops whose code is right, but would be far slower than any forecast."""
     for place, code in porter.loops_of(kernels):
-        if code.is_generic:
-            yield (
-                place,
-                RefusalError(
-                    "Clang cannot run it in SPMD mode, so one thread of each team would hand out its work",
-                    "Move the code beside its inner loops into them, or choose another --compiler.",
-                ),
-            )
-        elif code.allocates:
+        if code.allocates:
             yield (
                 place,
                 RefusalError(

@@ -24,7 +24,7 @@ from portcast.port.facts.program import survey
 from portcast.port.flow.code import Code, Listing, instances
 from portcast.port.flow.hidden import hidden_region
 from portcast.port.flow.startup import early_functions
-from portcast.port.forms import Former, LoopForm, has_rows
+from portcast.port.forms import Former, LoopForm, has_rows, refuse_teams
 from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.kernel.singles import joined, single
 from portcast.port.layouts import Described, Layouts
@@ -251,6 +251,7 @@ class Writer:
             raise RefusalError("it is a library call", "Use `--model openmp` or `--model openacc`.")
         if self._form == "concurrent":
             refuse_unless_concurrent(kernel)
+        refuse_teams(kernel, self._form)
         self._edit(Editors(), kernel, None)
 
     def _edit(self, editors: Editors, kernel: PortedLoop, plan: DataPlan | None) -> None:
