@@ -226,11 +226,16 @@ def test_clang_gets_no_parallel_loop_inside_a_team_and_so_runs_all_in_spmd_mode(
     assert generic == [1, 0] and {14, 21} <= {one.line for one in port.ported}
 
 
-def test_gccs_and_llvms_openmp_get_one_level_of_threads(tmp_path):
+def test_only_llvm_is_denied_teams_and_gcc_makes_a_warp_of_each(tmp_path):
     folder = shutil.copytree(CASES / "forms", tmp_path / "forms")
-    profile = profiled(folder, "gcc -O2 generic_mode.c weigh.c -o app -lm")
+    profile = profiled(folder, build := "gcc -O2 generic_mode.c weigh.c -o app -lm")
+    diff = ported(folder, profile, compiler="gcc")[1]
+    assert "omp parallel" not in added(diff) and re.search(
+        r"omp simd (safelen\(1\) )?.*reduction", added(diff)
+    )
+    assert_right(folder, build, diff, [["9"]], steps=("gcc", "races"))
     for compiler, model, has_teams in (
-        ("gcc", "openmp", False),
+        ("gcc", "openmp", True),
         ("clang", "openmp", False),
         ("gcc", "openacc", True),
         ("nvidia", "openmp", True),
@@ -238,6 +243,16 @@ def test_gccs_and_llvms_openmp_get_one_level_of_threads(tmp_path):
         port, _ = ported(folder, profile, compiler=compiler, model=model)
         assert any(one.mapping == "teams" for one in port.ported) == has_teams
         assert any("inside a team" in one.why_simpler for one in port.ported) != has_teams
+
+
+def test_contended_atomics_of_reals_are_forecast_to_be_slow_with_gcc(tmp_path):
+    (tmp_path / "wave.c").write_text(
+        WAVE.replace("CALL", "exp").replace("b[i] = bent(a[i] + i)", "b[(int)bent(a[i] + i % 3) % 9] += 1e-7")
+    )
+    profile = profiled(tmp_path, "gcc -O2 wave.c -o app -lm")
+    slow, quick = (ported(tmp_path, profile, model="openacc", compiler=one)[0] for one in ("gcc", "nvidia"))
+    assert slow.forecast.speedup < 1 < quick.forecast.speedup
+    assert [any("atomic updates" in note for note in one.notes) for one in (slow, quick)] == [True, False]
 
 
 def test_the_costs_of_launches_are_those_that_were_recorded():

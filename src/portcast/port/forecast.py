@@ -8,6 +8,7 @@ from portcast.advice.planning.whole_run import forecast_run
 from portcast.forecast import Calibration
 from portcast.forecast.directives import as_compiled, forecast_directives
 from portcast.forecast.kernel import Kernel
+from portcast.forecast.lowering import lower
 from portcast.forecast.registers import BASE_REGISTERS, MOST_REGISTERS
 from portcast.forecast.routines import RoutineLaw
 from portcast.port.check.result import DeviceCode
@@ -51,10 +52,14 @@ def forecast_patch(
     loops, calls = ([one for one in ids if bool(program.tree.nests[one].call) == it] for it in (False, True))
     kernels = []
     for one in loops:
-        kernel = as_compiled(program.tree, written.mappings[one], costs.device)
+        mapping = written.mappings[one]
+        kernel = as_compiled(program.tree, mapping, costs.device)
+        is_wide = written.form == "gangs" and kernel.reductions
+        if mapping.form == "teams" and written.form in ("simd", "gangs") and not is_wide:  # a team is a warp
+            kernel = lower(program.tree, replace(mapping, block=costs.device.data_sheet.warp_width))
         if written.form == "simd":
             kernel = _with_gccs_lanes(kernel, costs, written, one)
-        elif written.form == "gangs" and kernel.reductions:
+        elif is_wide:
             kernel = kernel.on_fewer_threads(GANGS * VECTOR_LENGTH)
         kernels.append(_with_registers(kernel, (code or {}).get(where(program.tree.nests[one]))))
     footprints = [program.working_sets.get(one) or program.tree.footprint_bytes([one]) for one in loops]

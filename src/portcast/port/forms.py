@@ -11,7 +11,7 @@ from portcast.port.edits.descriptive import write_loop
 from portcast.port.edits.drafts import SharedLoop, added_code, ends_at_a_label, put_end, shared_loops
 from portcast.port.edits.editor import Editor
 from portcast.port.edits.gangs import limit_gangs
-from portcast.port.edits.lanes import add_lanes, why_one_lane, why_too_deep
+from portcast.port.edits.lanes import add_lanes, team_as_warp, why_one_lane, why_too_deep
 from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.observed import Observed
 from portcast.port.patch import Draft, Edit
@@ -21,16 +21,12 @@ from portcast.profiler.profile.tree import NestTree
 LoopForm = Literal["standard", "flat", "simd", "gangs", "loop", "concurrent"]
 _AS_WRITTEN = ("standard", "flat")
 _RESIDENT_WARPS = 4096  # about those of a large GPU, with the registers that GCC's kernels take
-# Both were seen on an H100. See docs/reference/compilers.md.
-_WHY_NO_TEAMS: dict[LoopForm, str] = {
-    "simd": "GCC allocates memory for each parallel loop inside a team",
-    "flat": "LLVM may give wrong results for a parallel loop inside a team",
-}
 
 
 def refuse_teams(kernel: PortedLoop, form: LoopForm) -> None:
-    if form in _WHY_NO_TEAMS and any(one.level == "lanes" for one in kernel.launches):
-        raise RefusalError(_WHY_NO_TEAMS[form])
+    """Clang 19 does, on an H100, once it has turned such a kernel into SPMD mode."""
+    if form == "flat" and any(one.level == "lanes" for one in kernel.launches):
+        raise RefusalError("LLVM may give wrong results for a parallel loop inside a team")
 
 
 def rows(tree: NestTree, mapping: ThreadMapping) -> tuple[float, float] | None:
@@ -104,7 +100,11 @@ class Former:
             # GCC makes `simd` of it. A callee may hold constructs, so LLVM gives its loop only to the teams.
             return not why and not any(one.routines for one in instances) and write_loop(editor, loop)
         why = why or next(filter(None, (why_too_deep(one, self.observed) for one in instances)), "")
-        has_threads = "parallel" in loop.construct
-        if why := why or (add_lanes(editor, loop, self.kernels[kernel]) if has_threads else ""):
+        has_teams = any(one.level == "lanes" for one in kernel.launches)
+        if has_teams:
+            why = team_as_warp(editor, loop, why)
+        else:
+            why = why or add_lanes(editor, loop, self.kernels[kernel])
+        if why:
             self.one_lane[kernel] = why
-        return has_threads and not why
+        return has_teams or not why

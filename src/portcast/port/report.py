@@ -11,6 +11,7 @@ from portcast.advice.planning.whole_run import MIGRATION_DOUBT
 from portcast.advice.result import Advice, DeviceAdvice
 from portcast.advice.text.units import duration, listed, times
 from portcast.forecast.directives import TITLES, as_compiled, makers_compiler
+from portcast.forecast.lowering import lower
 from portcast.forecast.routines import RoutineLaw
 from portcast.port.check.result import DeviceCode
 from portcast.port.data.arrays import MEASURED
@@ -19,7 +20,7 @@ from portcast.port.flags import COMPILERS, Compiler, flags, title, with_more
 from portcast.port.flow.code import Listing
 from portcast.port.forecast import forecast_patch
 from portcast.port.kernel.notes import notes_on
-from portcast.port.launches import launch_cost
+from portcast.port.launches import launch_cost, swapping_seconds
 from portcast.port.libraries.support import SOURCE, Support
 from portcast.port.observed import Where, where
 from portcast.port.patch import MemoryMode, Style
@@ -158,10 +159,20 @@ def _on_calls(written: Written, costs: Costs, first: Mapping[str, str]) -> Itera
         yield "Those calls are forecast from the data sheet, without the time that a library takes to start."
 
 
-def _on_launches(
+def _on_runtime(
     forecast: Speedup, written: Written, costs: Costs, compiler: Compiler | None
 ) -> Iterator[str]:
     own, other = (launch_cost(compiler, one, costs.device) for one in (written.patch.model, "openacc"))
+    tree = costs.program.tree
+    for one, mapping in written.mappings.items() if own and own.swaps else ():
+        if not tree.nests[one].call and swapping_seconds(lower(tree, mapping)) > costs.program.nest_seconds(
+            one
+        ):
+            file, line = where(tree.nests[one])
+            yield (
+                f"GCC's atomic updates of reals are slow where threads meet, so {file}:{line} is forecast to "
+                "take longer than on the host. Use another compiler, or `--skip` it."
+            )
     share = forecast.seconds.launches / forecast.seconds.total
     if own and other and own.seconds > other.seconds and share > _MUCH_IN_LAUNCHES:
         yield (
@@ -182,7 +193,7 @@ def _notes(
         yield "The program's data may not fit in the device's memory, and the patch does not stream it."
     if forecast.speedup < LEAST_SPEEDUP:
         yield "As it is written, the patch is not forecast to pay."
-    yield from _on_launches(forecast, written, costs, compiler)
+    yield from _on_runtime(forecast, written, costs, compiler)
     yield from dict.fromkeys(note for one in written.kernels for note in notes_on(one))
     places = {
         place for one in (*written.kernels, *written.singles, *written.messages) for place in one.unthreaded

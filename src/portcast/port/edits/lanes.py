@@ -99,3 +99,33 @@ def add_lanes(editor: Editor, loop: SharedLoop, has_rows: bool) -> str:
         put_directive(editor, loop.statement, [loop.construct, *collapse, *private, *others])
         put_directive(editor, inner, ["simd", *private, *loop.given("reduction")])
     return ""
+
+
+def team_as_warp(editor: Editor, loop: SharedLoop, why_one: str) -> str:
+    """Makes a thread of each team, and `simd` of its loops. Gives the reason if this one keeps to one lane.
+
+    GCC would allocate memory for each parallel loop inside a team, which takes microseconds.
+    """
+    editor.remove(loop.directive)
+    if loop.construct.startswith("target"):
+        construct = f"{loop.construct} parallel {'for' if editor.source.form == 'c' else 'do'}"
+        put_directive(editor, loop.statement, [construct, *loop.clauses])
+        return why_one
+    if not (nest := loop.nest):
+        put_directive(editor, loop.statement, [loop.construct, *loop.clauses])
+        return "its loops are not plainly nested"
+    counters = [one.counter for _, one in nest if not one.declares]
+    others = [one for one in loop.clauses if one not in loop.given("collapse", "private")]
+    inner, control = nest[-1]
+    # Fortran makes the counters of the loops around it private by itself.
+    is_alone = editor.source.form != "c" or all(one.declares for _, one in nest[:-1])
+    if why_one or (len(nest) > 1 and (inner.shares_end or not is_alone)):
+        private = clause("private(", [*loop.items("private"), *counters])
+        put_directive(
+            editor, loop.statement, ["simd", "safelen(1)", *loop.given("collapse"), *private, *others]
+        )
+        return why_one or "its inner loops must stay collapsed"
+    own = [one for one in loop.items("private") if one not in counters]
+    private = clause("private(", [*own, *([] if control.declares else [control.counter])])
+    put_directive(editor, inner, ["simd", *private, *others])
+    return ""
