@@ -25,6 +25,7 @@ from portcast.port.check.workspace import Subject
 from portcast.port.flags import flags
 from portcast.port.launches import MEASURED, launch_cost
 from portcast.port.porter import Porter
+from portcast.port.repair import _suspected
 from portcast.port.screen import heading
 from portcast.port.steering import Wishes
 
@@ -253,6 +254,52 @@ def test_contended_atomics_of_reals_are_forecast_to_be_slow_with_gcc(tmp_path):
     slow, quick = (ported(tmp_path, profile, model="openacc", compiler=one)[0] for one in ("gcc", "nvidia"))
     assert slow.forecast.speedup < 1 < quick.forecast.speedup
     assert [any("atomic updates" in note for note in one.notes) for one in (slow, quick)] == [True, False]
+
+
+COMMON_SCRATCH = """program rows
+  real(8) :: a(64, 20000), w(64)
+  common /work/ w
+  a = 1
+  do it = 1, 5
+    do j = 1, 20000
+      do i = 1, 64
+        w(i) = exp(-a(i, j))
+      end do
+      do i = 2, 64
+        a(i, j) = a(i - 1, j) * w(i) + w(i - 1)
+      end do
+    end do
+  end do
+  print *, sum(a)
+end program
+"""
+
+
+@needs("GCC")
+def test_scratch_of_a_common_block_keeps_off_a_lanes_stack_and_the_check_sees_an_overflow(tmp_path):
+    (tmp_path / "rows.f90").write_text(COMMON_SCRATCH)
+    build = "gfortran -O2 rows.f90 -o app"
+    port, diff = ported(tmp_path, profiled(tmp_path, build), compiler="gcc")
+    assert any("private arrays may not fit" in one for one in port.notes), added(diff)
+    deep = re.sub(rb"parallel do( private\(w)", rb"parallel do simd\1", diff)
+    with checking(Subject(tmp_path, build, [["./app"]])) as checker:
+        target = DeviceTarget(H100, compiler="GCC")
+        steps = [checker.check(one, "openmp", target, ["device"]).steps[0] for one in (diff, deep)]
+    assert [one.status for one in steps] == ["passed", "failed"] and "overflow" in steps[1].text
+
+
+@needs("GCC")
+def test_a_kernel_whose_frames_pass_the_drivers_stack_stays_on_the_host(tmp_path):
+    (tmp_path / "wave.c").write_text(WAVE.replace("CALL", "sin"))
+    build = "gcc -O2 wave.c -o app -lm"
+    porter = porter_of(tmp_path, profiled(tmp_path, build), compiler="gcc")
+    port, diff = porter.port()
+    deep = Subject(
+        tmp_path, f"{build} -foffload-options=nvptx-none=-msoft-stack-reserve-local=2048", [["./app"]]
+    )
+    with checking(deep) as checker:
+        step = checker.check(diff, "openmp", DeviceTarget(H100, compiler="GCC"), ["device"]).steps[0]
+    assert step.status == "failed" and [line for _, line in _suspected(step, port, diff)] == [8]
 
 
 def test_the_costs_of_launches_are_those_that_were_recorded():

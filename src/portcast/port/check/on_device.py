@@ -261,6 +261,13 @@ def for_device(
         else:
             is_own = target.compiler in (None, compiler)
             kernels = _read(trial, chip) if is_own and chip.is_nvidia and compiler in FLAGS_TO_READ else []
+            if deep := [one for one in kernels if one.overflows]:
+                text = (
+                    f"With GCC's OpenMP, {deep[0].name} would overflow its stack on the device. "
+                    "Use OpenACC, or another compiler."
+                )
+                suspects = [line for one in deep for line in one.lines]
+                return [step("failed", text).model_copy(update={"suspects": suspects})], kernels, None
             if kernels and target.as_compiled:
                 target = replace(target, forecast=target.as_compiled(kernels))
             ran, timing = _on_gpu(trial, compiler, compilers, target)

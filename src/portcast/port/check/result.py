@@ -43,6 +43,7 @@ class DeviceCode(BaseModel):
     allocates: bool  #: Whether the kernel or one of its callees asks for memory as it runs
     #: Whether Clang cannot run it in SPMD mode, so that one thread of each team hands out the work
     is_generic: bool
+    overflows: bool = Field(default=False, exclude=True)  # a stack of fixed size, in GCC's OpenMP
     lines: tuple[tuple[str, int], ...] = Field(default=(), exclude=True)  # of the patched source
 
 

@@ -49,6 +49,9 @@ def why_one_lane(kernel: PortedLoop, observed: Observed) -> str:
     if sum(sizes.values()) > LANE_STACK_BYTES:
         largest = max(held, key=lambda one: (bool(one.name), sizes[one])).name
         return f"its temporaries{f', such as `{largest}`,' if largest else ''} may not fit a lane's stack"
+    # A member of a common block is no variable to the compiler.
+    if any(one.roles.private_bytes > LANE_STACK_BYTES for one in kernel.launches):
+        return "its private arrays may not fit a lane's stack"
     return ""
 
 
