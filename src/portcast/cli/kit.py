@@ -63,7 +63,7 @@ def command(
         str | None, typer.Option(metavar="CMD", help="The shell command that builds the program.")
     ] = None,
     binaries: Annotated[
-        bool, typer.Option("--binaries", help="Build here with GCC, for a machine that cannot.")
+        bool, typer.Option("--binaries", help="Build here with GCC or Clang, for a machine that cannot.")
     ] = False,
     no_run: Annotated[
         bool,
