@@ -47,6 +47,7 @@ STAYS = {
     "row_section": "packs",
 }
 ADDS = {
+    "pair_members": r"(#pragma omp atomic update ?){6}",
     "kept_scalar": r"private\(relax\).* relax = relax_before",
     "null_option": r"slope\[0:\(slope != 0\) \* n\]",
     "own_private": r"private\(w\)",

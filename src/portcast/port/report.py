@@ -124,7 +124,7 @@ def _left(costs: Costs, advised: Plan, written: Written) -> Iterator[Left]:
             line=nest.line,
             function=nest.function,
             time_share=sum(one.time_share for one in group),
-            reason=error.reason if error else "it does not pay while the loops above stay on the host",
+            reason=error.reason if error else "it does not pay while other code stays on the host",
             by_hand=error.by_hand if error else "",
         )
 

@@ -66,8 +66,13 @@ class Conflicts:
             self._add_atomics(accesses)
         served = {stem(body.listing.source.spelling(target_of(one))) for one in roles.atomics}
         served |= {*roles.reductions, *(stem(one.named.text) for one in roles.sums)}
-        for name, line in sorted(one for one in verdict.atomic_lines if one[0] not in served):
+        unnamed = sorted(one for one in verdict.atomic_lines if one[0] not in served)
+        for name, line in unnamed:
             self._add_unnamed_atomics(name, line)
+        # The profile gives one line for a name, which may stand for all the members of an array of structs.
+        for accesses in written.values() if unnamed else ():
+            for one in (it for it in accesses if it.writes and not self._has_own_element(it, accesses)):
+                self._make_atomic(one)
         self._follow_atomics_into_callees()
         for path, accesses in written.items() if not verdict.is_assumed else ():
             self._check_lines_that_never_ran(accesses)
