@@ -31,7 +31,9 @@ def test_a_program_of_one_dgemm_is_worth_porting(blas_only, portcast, tmp_path):
         "cublasDgemm",
     )
     assert (call["launches"], call["flops"], call["batch"]) == (6, 6 * 2 * 700**3, 1)
-    assert device["basis"] == "data sheet" and "data sheet" in call["warning"]
+    assert device["basis"] == "calibrated" and not call["warning"]
+    untimed = portcast("advise", "profile.json", "--device", "h200", "--json", cwd=tmp_path)
+    assert "data sheet" in json.loads(untimed.stdout)["devices"]["h200"]["offloaded"][0]["warning"]
     assert advice["recommendation"] != "do not port" and not device["cannot_judge"]
     assert sum(advice["libraries"].values()) < 0.2
 

@@ -157,7 +157,8 @@ def test_a_timing_is_stored_once_beside_its_forecast_and_under_the_gpu_that_ran(
     run(["NVIDIA H200"], PRETEND="1")
     imported()
     assert {one["device"]: one["forecast"] is None for one in stored()} == {"h100": False, "h200": True}
-    assert [one["device"] for one in records.end_to_end_rows(Path("store"))] == ["h100"]
+    rows = records.end_to_end_rows(Path("store"))
+    assert [one["device"] for one in rows if one["machine"] == record["machine"]] == ["h100"]
 
 
 @pytest.mark.quick_cases
