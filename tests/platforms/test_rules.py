@@ -4,14 +4,18 @@ import json
 
 import pytest
 
+from portcast.suite.catalogue import BENCHMARKS
+
 
 @pytest.mark.slow
 def test_without_any_data_both_sections_say_what_is_missing(snakemake, tmp_path):
-    (tmp_path / "results/profiles/fermat").mkdir(parents=True)
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/untimed.cpp").write_bytes((BENCHMARKS / "fermat.cpp").read_bytes())
+    (tmp_path / "results/profiles/untimed").mkdir(parents=True)
     (tmp_path / "results/store").mkdir()
     (tmp_path / "results/store/suite.txt").touch()
     (tmp_path / "config.yaml").write_text(
-        "measure: {benchmarks: [fermat]}\nplatforms: {source: knl, target: k40}\n"
+        "measure: {benchmarks: [untimed], benchmark_folders: [own]}\nplatforms: {source: knl, target: k40}\n"
     )
     rules = ["compare_platforms", "choose_best_device"]
     run = snakemake(tmp_path, *rules, "--configfile", tmp_path / "config.yaml", "--allowed-rules", *rules)

@@ -102,7 +102,7 @@ def test_the_recordings_make_ordinary_kernels_familiar(devices, stream):
 
 
 def test_benchmarks_that_were_fitted_are_in_sample_and_others_are_not():
-    assert [shipped_calibration().in_sample(name) for name in ("triad", "nbody", "fermat")] == [
+    assert [shipped_calibration().in_sample(name) for name in ("triad", "nbody", "a_users_own")] == [
         True,
         True,
         False,
