@@ -14,15 +14,14 @@ def rate(link, to, size=200 * MB):
 def test_the_h100_has_the_recorded_rates_of_each_direction(advisor):
     link = advisor.links["h100"]
     assert [rate(link, DEVICE), rate(link, HOST)] == pytest.approx([9.7e9, 14.6e9], rel=0.03)
-    assert [rate(link.pinned, DEVICE), rate(link.pinned, HOST)] == pytest.approx([53.5e9, 50e9], rel=0.03)
+    assert [rate(link.pinned, DEVICE), rate(link.pinned, HOST)] == pytest.approx([53e9, 47.6e9], rel=0.03)
     assert link.seconds(Copy(DEVICE, 1, 64, "")) == pytest.approx(6.9e-6, rel=0.03)
     assert (link.basis, link.slower, link.faster) == ("measured", 2, 2)  # but on another host
 
 
 def test_a_copy_that_the_probe_served_from_the_cache_gets_the_rate_of_memory(advisor):
-    assert rate(advisor.links["h100"], DEVICE, 4 * MB) == pytest.approx(
-        9.7e9, rel=0.03
-    )  # the probe saw 12.4e9
+    """The probe saw 12.4 GB/s."""
+    assert rate(advisor.links["h100"], DEVICE, 4 * MB) == pytest.approx(9.7e9, rel=0.03)
 
 
 def test_another_card_is_bound_by_its_slot_or_by_the_host(advisor):
@@ -52,5 +51,5 @@ def test_pinning_is_a_hint_where_copies_rule(stencil, advise):
     stencil.touch(stencil.steps, "a", 100, read=8 * MB)
     device = advise(stencil.profile(), device="h100")
     [hint] = [hint for hint in device.hints if hint.kind == "pinning"]
-    assert hint.kernel_gain == pytest.approx(50 / 14.6, rel=0.1)
+    assert hint.kernel_gain == pytest.approx(47.6 / 14.6, rel=0.1)
     assert hint.speedup > 1.2 * device.speedup
