@@ -54,6 +54,14 @@ def test_no_figure_mixes_timings_of_two_origins(overview):
     ]
 
 
+def test_one_device_in_two_machines_gets_two_names(tmp_path):
+    scores = [score(("h100@a", 1.2, 7), ("h100@b", 1.3, 4), ("openmp@a", 1.5, 3))]
+    (tmp_path / "advice").write_text(Contents(study="advice", title="Runs", scores=scores).model_dump_json())
+    scoreboard = Scoreboard(Overview([str(tmp_path / "advice")], {}), PlainNames([], TITLES, {"a", "b"}))
+    names = [one.get_text() for one in opening_figure(scoreboard.first("advice")).axes[0].get_yticklabels()]
+    assert names == ["NVIDIA H100\n(machine 1)", "NVIDIA H100\n(machine 2)", "all CPU cores"]
+
+
 def test_a_study_opens_with_its_best_placed_score_and_draws_its_values(overview):
     scoreboard = Scoreboard(overview, NAMES)
     line = scoreboard.first("speedup")

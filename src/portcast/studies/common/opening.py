@@ -35,7 +35,11 @@ def opening_figure(line: ScoreLine | None) -> Figure:
         name = "the paper's range"
         handles.append(panel.axvspan(*span, color=PALETTE[1], alpha=0.3, lw=0, zorder=0.6, label=name))
     names = [label(case.case or hardware) for case, hardware in zip(cases, line.hardware, strict=True)]
-    panel.set_yticks(range(len(cases)), names)
+    numbered = [
+        f"{name}\n(machine {names[: at + 1].count(name)})" if names.count(name) > 1 else name
+        for at, name in enumerate(names)
+    ]
+    panel.set_yticks(range(len(cases)), numbered)
     panel.margins(x=0.1)
     panel.set(xlabel=_AXES[unit], xlim=(start, None), ylim=(len(cases) - 0.5, -0.5))
     panel.grid(axis="y", visible=False)
