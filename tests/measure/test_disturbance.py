@@ -8,11 +8,11 @@ import pytest
 
 from portcast.config import load_config
 from portcast.errors import InputError
-from portcast.measure.timings import read_timings
+from portcast.measure.timings import disturbed_timings, read_timings
 from portcast.paths import BUNDLE
 from portcast.store.disturbance import MOST_NOISY_TAKES, judge_by_scatter
 from portcast.store.files import SHIPPED
-from portcast.store.suite_records import read_suite
+from portcast.store.suite_records import benchmarks_of, read_suite
 
 BUSY, NOISY = "other programs took the processors", "the samples scattered too widely"
 
@@ -123,11 +123,7 @@ def test_a_calm_timing_in_a_noisy_spell_is_not_trusted():
 def test_no_shipped_recording_is_left_out():
     """The shipped calibration and the manual's figures rest on all cases. The kit took a noisy one again."""
     timings = read_suite(SHIPPED).timings
-    cases = [
-        {(one.device, one.machine, one.benchmark, one.size) for one in timings if bool(one.disturbed) == it}
-        for it in (True, False)
-    ]
-    assert cases[0] <= cases[1]
+    assert disturbed_timings(timings, benchmarks_of(timings, ())) == []
 
 
 @pytest.mark.slow

@@ -24,7 +24,7 @@ _RESIDENT_WARPS = 4096  # about those of a large GPU, with the registers that GC
 
 
 def refuse_teams(kernel: PortedLoop, form: LoopForm) -> None:
-    """Clang 19 does, on an H100, once it has turned such a kernel into SPMD mode."""
+    """Clang 19 gave wrong sums on an H100, once it had turned such a kernel into SPMD mode."""
     if form == "flat" and any(one.level == "lanes" for one in kernel.launches):
         raise RefusalError("LLVM may give wrong results for a parallel loop inside a team")
 
