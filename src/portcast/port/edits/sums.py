@@ -85,19 +85,23 @@ def add_struct_sum(own: Locals, struct: StructSum) -> dict[str, str]:
 
 
 def _add_derived_sum(own: Locals, struct: StructSum) -> dict[str, str]:
-    """The variable itself is private, and is cleared before each statement."""
-    editor, symbols, cleared, added = own.editor, {}, [], []
+    """Where the operator must be called, the variable is private, and is cleared before each statement."""
+    editor, symbols, cleared, sums = own.editor, {}, [], {}
     for member, kind in struct.members:
         part, is_flag = f"{struct.name}%{member}", kind.kind == "logical"
         total = own.variable(own.new_name(f"{struct.name}_{member}", "sum"), kind.name, part)
         own.last.append(f"{part} = {total}")
         symbols[total] = ".or." if is_flag else "+"
         cleared.append(f"{part} = {'.false.' if is_flag else 0}")
-        added.append(f"{total} = {total} {symbols[total]} {part}")
+        sums[total] = member
     for one in struct.statements:
+        term = editor.one_line(one.tokens[4:]) if struct.is_by_member else struct.name
+        added = [f"{total} = {total} {symbols[total]} {term}%{member}" for total, member in sums.items()]
+        if struct.is_by_member:
+            editor.replace(one.tokens, added.pop())
         before, after = (
             [it for row in rows for it in editor.statement_lines(editor.indent(one), row)]
-            for rows in (cleared, added)
+            for rows in ((added, []) if struct.is_by_member else (cleared, added))
         )
         editor.around([one], before, after, Layer.LOCALS)
     return symbols

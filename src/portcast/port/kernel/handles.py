@@ -18,6 +18,7 @@ from portcast.port.kernel.expansions import range_parts, ranged_elements
 from portcast.port.kernel.followed import UNIFIED, FollowedPointers
 from portcast.port.kernel.kernel import Handle, PortedLoop, ReadValue, is_among
 from portcast.port.kernel.roles import mentions_of
+from portcast.port.kernel.struct_sums import stores_a_class_table
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens
 
@@ -45,6 +46,7 @@ class Handles:
             self._of_copy()
         else:
             self._leave_results_to_the_host()
+            self._leave_out_operators()
             self._hoist_limits()
             self._chains.relocate(
                 one for one in self._used() if one.origin[1].kind == "read" and one.type.is_pointer
@@ -114,6 +116,12 @@ class Handles:
             ]
             self._served.update(stores)
             self._kernel.on_host += stores
+
+    def _leave_out_operators(self) -> None:
+        """A sum that is written member by member no longer calls its own."""
+        sums = (one for launch in self._kernel.launches for one in launch.roles.struct_sums)
+        for statement in (it for one in sums if one.is_by_member for it in one.statements):
+            self._served.update(filter(stores_a_class_table, self._body.listing.events(statement)))
 
     def _hoist_limits(self) -> None:
         """Compilers differ in where they work out the limits of the loops that they share out."""

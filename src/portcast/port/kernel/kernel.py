@@ -36,6 +36,7 @@ class StructSum:
     members: list[tuple[str, Type]]
     statements: list[Statement]
     is_complex: bool = False  # its members are then its real and imaginary parts
+    is_by_member: bool = False  # its operator only adds the members, and need not be called
 
 
 @dataclass(eq=False)

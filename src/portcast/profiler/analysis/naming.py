@@ -20,6 +20,7 @@ class SourceName:
     in_callee: bool = False  # a static variable that a called function names, and the loop's body does not
     is_direct: bool = False  # the statement is in the loop's own body
     is_exact: bool = True  # false for the optimiser's name, which may be that of a caller or a callee
+    is_record: bool = False
 
 
 class _Frame(NamedTuple):
@@ -97,7 +98,8 @@ def _followed_up(
             return None
         spelling = _as_argument(spelling, only, bool(FORTRAN_FILE.fullmatch(node.position.file)))
     exact = not (spelling.is_own and spelling.is_indirect)
-    return SourceName(spelling.name, line, spelling.is_array, spelling.is_own, False, len(frames) == 1, exact)
+    name = SourceName(spelling.name, line, spelling.is_array, spelling.is_own, False, len(frames) == 1, exact)
+    return replace(name, is_record=spelling.is_record)
 
 
 def names_at(node: LoopNode, context: Context, place: int, use: str, hint: str) -> list[SourceName]:
@@ -139,9 +141,14 @@ def names_of(node: LoopNode, executed: Executed) -> list[SourceName]:
 def _with_member(node: LoopNode, name: SourceName, optimised: str) -> SourceName:
     """The source assigns `total = total + one` as a whole, but each member is a total of its own."""
     whole = name.text.replace("->", ".").replace("%", ".")
-    if name.is_array or not optimised.startswith(f"{whole}."):
+    if name.is_array:
         return name
-    members = optimised.removeprefix(whole)
+    if optimised.startswith(f"{whole}."):
+        members = optimised.removeprefix(whole)
+    elif name.is_record and "." in optimised:  # once it is inlined, a parameter has its argument's name
+        members = optimised[optimised.rindex(".") :]
+    else:
+        return name
     is_fortran = FORTRAN_FILE.fullmatch(node.position.file)
     return replace(name, text=name.text + (members.replace(".", "%") if is_fortran else members))
 

@@ -30,7 +30,7 @@ class Spelling:
     is_own: bool = False  # that variable is declared inside the loop, or inside the function at depth zero
     is_indirect: bool = False  # the memory is reached through a pointer or reference
     is_array: bool = False
-    is_record: bool = False  # a struct or object that is handed to a function
+    is_record: bool = False  # a struct or object that is handed to a function, or assigned as a whole
     is_pointer: bool = False  # the name is that of a pointer to a struct
 
 

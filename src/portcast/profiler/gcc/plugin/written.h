@@ -153,8 +153,10 @@ class AsWritten {
                (reference.operand == FIRST_ARGUMENT && is_method(reference.statement));
     }
 
-    // A struct or object that is handed to a function.
+    // A struct or object that is handed to a function, or assigned as a whole.
     static bool is_record(const Reference &reference) {
+        if (tree target = reference.use == Use::STORE ? gimple_get_lhs(reference.statement) : NULL_TREE)
+            return RECORD_OR_UNION_TYPE_P(TREE_TYPE(target));
         if (reference.use != Use::ARGUMENT)
             return false;
         tree type = TREE_TYPE(gimple_call_arg(reference.statement, reference.operand - FIRST_ARGUMENT));
