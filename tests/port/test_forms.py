@@ -1,75 +1,23 @@
-"""The form that a patch takes for its compiler, and what that compiler makes of it for the device."""
+"""The form that a patch takes for its compiler."""
 
-import difflib
-import json
 import re
 import shutil
-import subprocess
-from collections import defaultdict
-from pathlib import Path
-from statistics import fmean
 
 import pytest
-from patches import added, advisor, assert_right, ported, profiled
+from forms import CASES, H100, WAVE, porter_of
+from patches import added, assert_right, ported, profiled
 
 from portcast.errors import InputError
-from portcast.paths import RESOURCES
 from portcast.port import compilers
 from portcast.port.check import as_written, on_device, options
 from portcast.port.check.checker import checking
 from portcast.port.check.flang import find_flang
 from portcast.port.check.hosted import find_clang
-from portcast.port.check.on_device import DeviceTarget, is_installed
-from portcast.port.check.result import DeviceCode
+from portcast.port.check.on_device import is_installed
 from portcast.port.check.workspace import Subject
-from portcast.port.flags import flags
-from portcast.port.launches import MEASURED, launch_cost
-from portcast.port.porter import Porter
-from portcast.port.repair import _suspected
 from portcast.port.screen import heading
-from portcast.port.steering import Wishes
 
-CASES = Path(__file__).parent / "cases"
-H100 = advisor().devices["h100"]
-WAVE = """#include <math.h>
-#include <stdio.h>
-static double a[400000], b[400000];
-static double bent(double x) { return CALL(x); }
-int main(void) {
-    for (int step = 0; step < 20; step++) {
-        for (int i = 0; i < 400000; i++) b[i] = bent(a[i] + i);
-        for (int i = 0; i < 400000; i++) a[i] = exp(-b[i] * b[i]);
-    }
-    printf("%g\\n", a[5]);
-}
-"""
 pytestmark = pytest.mark.usefixtures("gcc_device")
-
-
-def needs(compiler):
-    is_there = find_clang() if compiler == "Clang" else is_installed(compiler, ["c"], H100)
-    is_there = is_there and shutil.which("nvlink")
-    return pytest.mark.skipif(
-        not is_there, reason=f"{compiler} for NVIDIA's cards, or CUDA, is not installed"
-    )
-
-
-@pytest.fixture(scope="module")
-def case(tmp_path_factory):
-    known = {}
-
-    def made(name):
-        if name not in known:
-            shutil.copy(CASES / "forms" / name, folder := tmp_path_factory.mktemp("forms"))
-            build = f"{'gcc' if name.endswith('.c') else 'gfortran'} -O2 {name} -o app -lm"
-            known[name] = folder, build, profiled(folder, build)
-        return known[name]
-
-    return made
-
-
-def porter_of(folder, profile, **wishes):
-    return Porter(advisor(), [profile], folder, "h100", Wishes(**wishes))
 
 
 @pytest.mark.quick_cases
@@ -116,18 +64,6 @@ def test_a_nest_with_few_rows_stays_collapsed(tmp_path):
     assert any("the others are too short" in one for one in port.notes)
 
 
-@needs("GCC")
-def test_gcc_really_uses_the_lanes_of_each_simd_loop(case, tmp_path):
-    folder, build, profile = case("lanes.c")
-    _, diff = ported(folder, profile, compiler="gcc")
-    shutil.copy(folder / "lanes.c", tmp_path)
-    subprocess.run(["patch", "-sp1"], input=diff, cwd=tmp_path, check=True)
-    subprocess.run(f"{build} {flags('openmp', H100, ['c'])['GCC']}", shell=True, cwd=tmp_path, check=True)
-    stacks = re.findall(rb"%simtstack_ar\[(\d+)\]", (tmp_path / "app").read_bytes())
-    assert len(stacks) == added(diff).count("simd") == 3
-    assert max(map(int, stacks)) < 256  # a thread of the driver's has 1 KB in all
-
-
 @pytest.mark.parametrize("call", ["sin", "tanf", "cos"])
 def test_a_loop_that_reduces_an_angle_keeps_one_lane(call, tmp_path):
     (tmp_path / "wave.c").write_text(WAVE.replace("CALL", call))
@@ -148,19 +84,6 @@ def test_gccs_openacc_gives_only_reductions_few_gangs(case, name):
     }
     assert_right(folder, build, diff, [["37"]], "openacc", steps=("gcc", "races"))
     assert "num_gangs" not in added(ported(folder, profile, model="openacc", compiler="nvidia")[1])
-
-
-def test_a_patch_is_forecast_with_the_launches_of_its_own_runtime(case):
-    folder, _, profile = case("lanes.c")
-    slow, quick, makers = (
-        ported(folder, profile, model=model, compiler=compiler)[0]
-        for model, compiler in (("openmp", "gcc"), ("openacc", "gcc"), ("openmp", "nvidia"))
-    )
-    launches = [one.forecast.seconds.launches for one in (slow, quick, makers)]
-    assert launches[0] > 4 * launches[1] > 12 * launches[2]
-    advised = [any("`--model openacc`" in note for note in one.notes) for one in (slow, quick, makers)]
-    assert advised == [True, False, False]
-    assert launch_cost("gcc", "openmp", advisor("mi250x").devices["mi250x"]) is None
 
 
 @pytest.mark.parametrize(("clang", "cuda", "loads"), [(19, 13, False), (19, 12, True), (22, 13, True)])
@@ -192,41 +115,6 @@ def test_the_default_is_the_best_installed_that_can_build_it(
     assert compilers.choose_compiler("installed", style, H100, [language], memory) == best
 
 
-@pytest.mark.quick_cases
-@pytest.mark.parametrize(
-    "name", [pytest.param("gcc", marks=needs("GCC")), pytest.param("clang", marks=needs("Clang"))]
-)
-def test_each_loop_gets_the_registers_of_its_kernel(case, name):
-    folder, build, profile = case("lanes.c")
-    porter = porter_of(folder, profile, compiler=name)
-    port, diff = porter.port()
-    with checking(Subject(folder, build, [["./app", "9"]])) as checker:
-        result = checker.check(
-            diff, "openmp", DeviceTarget(H100, compiler=next(iter(port.flags))), ["device"]
-        )
-    assert sorted(line for (_, line), _ in porter.loops_of(result.kernels)) == [19, 23, 30, 32, 39]
-    assert all(16 < one.registers < 255 for one in porter.as_compiled(port, result.kernels).ported)
-    assert not any(one.allocates or one.is_generic for one in result.kernels)
-    spilling = [DeviceCode(**dict(one) | {"registers": 255, "spilled_bytes": 800}) for one in result.kernels]
-    assert porter.as_compiled(port, spilling).forecast.seconds.kernels > 1.2 * port.forecast.seconds.kernels
-
-
-@pytest.mark.slow
-@needs("Clang")
-def test_clang_gets_no_parallel_loop_inside_a_team_and_so_runs_all_in_spmd_mode(tmp_path):
-    folder, build = (
-        shutil.copytree(CASES / "forms", tmp_path / "forms"),
-        "gcc -O2 generic_mode.c weigh.c -o app -lm",
-    )
-    profile, generic = profiled(folder, build), []
-    for compiler in ("cray", "clang"):
-        port, diff = ported(folder, profile, compiler=compiler)
-        with checking(Subject(folder, build, [["./app", "9"]])) as checker:
-            result = checker.check(diff, "openmp", DeviceTarget(H100, compiler="Clang"), ["device"])
-        generic.append(sum(one.is_generic for one in result.kernels))
-    assert generic == [1, 0] and {14, 21} <= {one.line for one in port.ported}
-
-
 def test_only_llvm_is_denied_teams_and_gcc_makes_a_warp_of_each(tmp_path):
     folder = shutil.copytree(CASES / "forms", tmp_path / "forms")
     profile = profiled(folder, build := "gcc -O2 generic_mode.c weigh.c -o app -lm")
@@ -244,88 +132,6 @@ def test_only_llvm_is_denied_teams_and_gcc_makes_a_warp_of_each(tmp_path):
         port, _ = ported(folder, profile, compiler=compiler, model=model)
         assert any(one.mapping == "teams" for one in port.ported) == has_teams
         assert any("inside a team" in one.why_simpler for one in port.ported) != has_teams
-
-
-def test_contended_atomics_of_reals_are_forecast_to_be_slow_with_gcc(tmp_path):
-    (tmp_path / "wave.c").write_text(
-        WAVE.replace("CALL", "exp").replace("b[i] = bent(a[i] + i)", "b[(int)bent(a[i] + i % 3) % 9] += 1e-7")
-    )
-    profile = profiled(tmp_path, "gcc -O2 wave.c -o app -lm")
-    slow, quick = (ported(tmp_path, profile, model="openacc", compiler=one)[0] for one in ("gcc", "nvidia"))
-    assert slow.forecast.speedup < 1 < quick.forecast.speedup
-    assert [any("atomic updates" in note for note in one.notes) for one in (slow, quick)] == [True, False]
-
-
-COMMON_SCRATCH = """program rows
-  real(8) :: a(64, 20000), w(64)
-  common /work/ w
-  a = 1
-  do it = 1, 5
-    do j = 1, 20000
-      do i = 1, 64
-        w(i) = exp(-a(i, j))
-      end do
-      do i = 2, 64
-        a(i, j) = a(i - 1, j) * w(i) + w(i - 1)
-      end do
-    end do
-  end do
-  print *, sum(a)
-end program
-"""
-
-
-@needs("GCC")
-def test_scratch_of_a_common_block_keeps_off_a_lanes_stack_and_the_check_sees_an_overflow(tmp_path):
-    (tmp_path / "rows.f90").write_text(COMMON_SCRATCH)
-    build = "gfortran -O2 rows.f90 -o app"
-    port, diff = ported(tmp_path, profiled(tmp_path, build), compiler="gcc")
-    assert any("private arrays may not fit" in one for one in port.notes), added(diff)
-    deep = re.sub(rb"parallel do( private\(w)", rb"parallel do simd\1", diff)
-    with checking(Subject(tmp_path, build, [["./app"]])) as checker:
-        target = DeviceTarget(H100, compiler="GCC")
-        steps = [checker.check(one, "openmp", target, ["device"]).steps[0] for one in (diff, deep)]
-    assert [one.status for one in steps] == ["passed", "failed"] and "overflow" in steps[1].text
-
-
-@needs("GCC")
-def test_a_kernel_whose_frames_pass_the_drivers_stack_stays_on_the_host(tmp_path):
-    (tmp_path / "wave.c").write_text(WAVE.replace("CALL", "sin"))
-    build = "gcc -O2 wave.c -o app -lm"
-    porter = porter_of(tmp_path, profiled(tmp_path, build), compiler="gcc")
-    port, diff = porter.port()
-    deep = Subject(
-        tmp_path, f"{build} -foffload-options=nvptx-none=-msoft-stack-reserve-local=2048", [["./app"]]
-    )
-    with checking(deep) as checker:
-        step = checker.check(diff, "openmp", DeviceTarget(H100, compiler="GCC"), ["device"]).steps[0]
-    assert step.status == "failed" and [line for _, line in _suspected(step, port, diff)] == [8]
-
-
-def test_the_costs_of_launches_are_those_that_were_recorded():
-    taken = defaultdict(list)
-    for one in map(json.loads, (RESOURCES / "measurements/launches/h100.txt").read_text().splitlines()):
-        taken["clang" if "Clang" in one["compiler"] else "gcc", one["model"]].append(one)
-    assert taken.keys() == MEASURED.keys()
-    for key, some in taken.items():
-        cost = launch_cost(*key, H100)
-        means = [fmean(one[name] for one in some) for name in ("launch_seconds", "with_reduction_seconds")]
-        assert [cost.seconds, cost.seconds + cost.reduction_seconds] == pytest.approx(means, rel=0.02)
-
-
-@pytest.mark.slow
-@needs("GCC")
-def test_a_kernel_that_packs_a_row_is_seen_to_allocate(tmp_path):
-    old = (CASES / "wrong_patches/row_section.f90").read_text()
-    new = old.replace("it = 1, 60\n", "it = 1, 60\n!$omp target teams distribute parallel do\n")
-    (tmp_path / "rows.f90").write_text(old)
-    diff = "".join(
-        difflib.unified_diff(old.splitlines(True), new.splitlines(True), "a/rows.f90", "b/rows.f90")
-    )
-    with checking(Subject(tmp_path, "gfortran -O2 rows.f90 -o app", [["./app"]])) as checker:
-        result = checker.check(diff.encode(), "openmp", DeviceTarget(H100), ["device"])
-    assert [one.allocates for one in result.kernels] == [True]
-    assert "Memory is allocated in 1 kernel" in result.steps[0].text
 
 
 def concurrent_check(folder, build, porter, diff):

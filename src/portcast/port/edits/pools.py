@@ -7,7 +7,8 @@ from portcast.port.edits.ordinals import Ordinals
 from portcast.port.kernel.allocations import MEMORY
 from portcast.port.kernel.kernel import POOL_BYTES, Pool, PortedLoop, ScratchArray
 from portcast.port.refusal import RefusalError
-from portcast.port.source.statements import Statement, closing
+from portcast.port.source.masks import is_where
+from portcast.port.source.statements import Statement, bracketed, closing, split, words
 
 _NEITHER = (False, False)
 
@@ -137,9 +138,10 @@ class PoolWriter:
         if isinstance(pool, ScratchArray):
             text, rank = pool.named.text, (pool.named.descriptor or pool.named.type).rank
             bounds = [f"lbound({text}, {at}):ubound({text}, {at})" for at in range(1, rank + 1)]
-        # ifx crashes on an allocatable of a `block` in a data region, and gfortran 12 takes no element of a
-        # pointer for an array dummy.
-        kind = "allocatable" if self._hands_on_elements(pool) else "pointer, contiguous"
+        # ifx may crash on an allocatable of a `block` in a data region. But gfortran 12 takes no element of
+        # a pointer for an array dummy, and assigns a pointer's section by way of a temporary.
+        is_allocatable = self._hands_on_elements(pool) or self._assigns_sections(pool)
+        kind = "allocatable" if is_allocatable else "pointer, contiguous"
         own.variable(name, f"{pool.element.name}, {kind}, dimension({':, ' * len(bounds)}:)")
         own.last.insert(0, f"deallocate ({name})")
         own.first.append(f"allocate ({name}({', '.join(bounds)}, {slots}))")
@@ -164,6 +166,21 @@ class PoolWriter:
         heads = {token for one in own for token in listing.statement_of[one.position].head}
         mentions = pool.mentions if isinstance(pool, ScratchArray) else ()
         return any(one[0] in heads and tokens[tokens.index(one[-1]) + 1].text == "(" for one in mentions)
+
+    def _assigns_sections(self, pool: Pool | ScratchArray) -> bool:
+        """Whether an assignment or a `where` has a section of it, or all of it."""
+        tokens = self._kernel.statement.tokens
+        assigning = {
+            token
+            for one in self._kernel.statement.walk()
+            if is_where(one) or (one.kind == "simple" and len(split(one.tokens, "=")) == 2)
+            for token in one.tokens
+        }
+        mentions = pool.mentions if isinstance(pool, ScratchArray) else ()
+        return any(
+            tokens[at].text != "(" or ":" in words(bracketed(tokens, at))
+            for at in (tokens.index(one[-1]) + 1 for one in mentions if one[0] in assigning)
+        )
 
     def _write_batches(self, loop: Statement, done: str, rows: str, count: str) -> None:
         own, editor, ordinals = self._own, self._editor, self._ordinals
