@@ -40,6 +40,17 @@ PIECES = {
         "if (x(i) > 4) then\n kept = kept + 1\n z(kept) = i\nend if",
     ),
     "complex sum": ("wave += x[i] * (1 + i * I);", "wave = wave + cmplx(x(i), i, 8)"),
+    "struct sum": (
+        "both.first += x[i];\nboth.second += i;",
+        "term%first = x(i)\nterm%second = i\nboth = both + term",
+    ),
+    "call through a pointer": ("y[i] += law(x[i]);", "y(i) = y(i) + law(x(i))"),
+    "own allocation": (
+        "{\n double *made = malloc(m * sizeof *made);\n for (k = 0; k < m; k++)\n made[k] = x[i] * k;\n"
+        " y[i] += made[m - 1] - made[1];\n free(made);\n}",
+        "y(i) = y(i) + ramp(x(i))",
+    ),
+    "progress line": ('if (i % 50 == 0)\n printf("at %d\\n", i);', "if (mod(i, 50) == 0) print *, 'at', i"),
 }
 # What another input does, and a rewrite may overlook.
 TRAPS = [
@@ -87,6 +98,10 @@ static double column(double value, int levels) {{
 static double looked_up(int at) {{
     return table[n - 1 - at];
 }}
+static double halved(double value) {{
+    return value / 2;
+}}
+static double (*law)(double) = halved;
 static void show(double total) {{
     for (int k = 0; k < n; k++) {{
         total += (y[k] + z[k] + z[n + k] + z[2 * n + k]) * (k % 13 + 1);
@@ -113,11 +128,15 @@ static double peek{number}(void) {{
 static void loop{number}(void) {{
     double total = 0, most = 0, *heap = calloc(m, sizeof *heap);
     double complex wave = 0;
+    struct {{
+        double first, second;
+    }} both = {{1, 2}};
     int i, k, next = 0, at = 0, running = 0, kept = 0;
     for (i = 0; i < n; i++) {{
 {body}
     }}
 {after}
+    total += both.first + 3 * both.second;
     show(total + most + next + 3 * at + running + 5 * kept + creal(wave) + 2 * cimag(wave));
     free(heap);
 }}"""
@@ -126,7 +145,33 @@ FORTRAN = """module loops
   real(8), allocatable :: x(:), y(:), z(:), table(:)
 {declarations}
   integer :: n, m, way
+  procedure(halved), pointer :: law
+  type pair
+    real(8) :: first, second
+  contains
+    procedure :: plus
+    generic :: operator(+) => plus
+  end type
 contains
+  type(pair) function plus(one, other)
+    class(pair), intent(in) :: one, other
+    plus%first = one%first + other%first
+    plus%second = one%second + other%second
+  end function
+  real(8) function halved(value)
+    real(8), intent(in) :: value
+    halved = value / 2
+  end function
+  real(8) function ramp(value)
+    real(8), intent(in) :: value
+    real(8), allocatable :: made(:)
+    integer :: k
+    allocate (made(m))
+    do k = 1, m
+      made(k) = value * k
+    end do
+    ramp = made(m) - made(2)
+  end function
   real(8) function checked(value)
     real(8), intent(in) :: value
     if (value < 0) then
@@ -176,6 +221,7 @@ program main
   read (word, *) way
   n = 150 + 61 * way
   m = 6 + way
+  law => halved
   allocate (x(n), y(n), z(4 * n), table(n), source=0d0)
   call show(0d0)
 {calls}
@@ -195,14 +241,17 @@ FORTRAN_LOOP = """  subroutine fill{number}(value)
     real(8) :: total, most
     real(8), allocatable :: heap(:)
     complex(8) :: wave
+    type(pair) :: both, term
     integer :: i, k, next, at, running, kept
     allocate (heap(m), source=0d0)
     total = 0; most = 0; wave = 0; next = 0; at = 0; running = 0; kept = 0
     large{number}(1) = 0
+    both = pair(1, 2)
     do i = 1, n
 {body}
     end do
 {after}
+    total = total + both%first + 3 * both%second
     call show(total + most + next + 3 * at + running + 5 * kept + real(wave) + 2 * aimag(wave))
   end subroutine"""
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 
 from portcast.port.edits.editor import WIDTHS, Editor
-from portcast.port.facts.code import Function
+from portcast.port.facts.code import Event, Function
 from portcast.port.kernel.checks import Checked
+from portcast.port.kernel.pointer_calls import pointer_calls
 from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Statement
 
@@ -25,23 +26,25 @@ def namespaces(routine: Function) -> str:
 
 def redirect(editor: Editor, caller: Checked, arguments: Callable[[Checked], list[str]]) -> list[Statement]:
     """The new arguments come first, so that defaults and keywords still work. Gives what it has changed."""
-    listing, sites = caller.listing, dict[tuple[Statement, Checked], int]()
+    listing, sites = caller.listing, dict[tuple[Statement, Checked], list[Event]]()
+    pointed = listing.code.shared(pointer_calls, listing.function)
     for call, callee in caller.calls.items():
-        site = listing.statement_of[call.position], callee
-        sites[site] = sites.get(site, 0) + 1
-    for (statement, callee), count in sites.items():
+        sites.setdefault((listing.statement_of[call.position], callee), []).append(call)
+    for (statement, callee), calls in sites.items():
         tokens, name = statement.head, callee.listing.function.name
-        found = [at for at, one in enumerate(tokens) if one.text == name]
-        is_bare = statement.keyword == "call" and found == [len(tokens) - 1]
-        if len(found) != count or not (is_bare or all(tokens[at + 1].text == "(" for at in found)):
+        pointers = (one for call in calls if call in pointed for one in pointed[call].mentions)
+        found = {at: at for at, one in enumerate(tokens) if one.text == name}  # where each ends and starts
+        found |= {tokens.index(one[-1]): tokens.index(one[0]) for one in pointers}
+        is_bare = statement.keyword == "call" and list(found) == [len(tokens) - 1]
+        if len(found) != len(calls) or not (is_bare or all(tokens[at + 1].text == "(" for at in found)):
             raise RefusalError(
                 f"`{name}` needs a copy for the device, and {listing.where(statement)} calls it in a macro, "
                 "or by another name",
                 "Call it by its own name.",
             )
-        for at in found:
+        for at, first in found.items():
             ending = ")" if is_bare else ", " if tokens[at + 2].text != ")" else ""
-            editor.replace(tokens[at : at + 2], f"{callee.name}({', '.join(arguments(callee))}{ending}")
+            editor.replace(tokens[first : at + 2], f"{callee.name}({', '.join(arguments(callee))}{ending}")
     return [one for one, _ in sites]
 
 

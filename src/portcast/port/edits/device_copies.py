@@ -19,7 +19,7 @@ from portcast.port.flow.code import Listing
 from portcast.port.kernel.checks import Checked
 from portcast.port.patch import Model, Precedence
 from portcast.port.refusal import RefusalError
-from portcast.port.source.fortran_statements import END_OF_PROCEDURE, FortranFile
+from portcast.port.source.fortran_statements import FortranFile
 from portcast.port.source.statements import Statement, Token, Tokens, closing, words
 
 
@@ -269,17 +269,10 @@ class DeviceCopy:
         starts = [one.first_line for one in source.parsed.lines if one.words == f"module{module}"]
         if not starts:
             raise _refusal(self._routine, "it is in a submodule")
-        is_in_type = False
-        for one in (one for one in source.parsed.lines if one.first_line > starts[0]):
-            is_in_type = (
-                is_in_type or bool(re.fullmatch(r"type(,.*::|::)?\w+", one.words))
-            ) and not one.words.startswith("endtype")
-            if one.words == "contains" and END_OF_PROCEDURE.fullmatch(one.words) and not is_in_type:
-                said = f"public :: {_exported(checked)}"
-                editor.before_line(
-                    one.first_line, editor.statement_lines(editor.indent(self._listing.root), said)
-                )
-                return
+        editor.before_line(
+            source.parsed.end_of_declarations(starts[0]).first_line,
+            editor.statement_lines(editor.indent(self._listing.root), f"public :: {_exported(checked)}"),
+        )
 
 
 def _heading(listing: Listing) -> Tokens:

@@ -15,6 +15,7 @@ from portcast.port.edits.links import write_links
 from portcast.port.edits.locals import Locals, type_name
 from portcast.port.edits.ordinals import Ordinals
 from portcast.port.edits.passes import write_passes
+from portcast.port.edits.pointer_calls import call_by_name
 from portcast.port.edits.pools import PoolWriter
 from portcast.port.edits.scans import write_scan
 from portcast.port.edits.series import write_counters, write_extremes
@@ -57,6 +58,7 @@ class KernelWriter:
             self._rename(mentions, f"(*{pointer})")
         write_links(self._locals, kernel, self._model, self._copied, self._plan.extents if self._plan else {})
         self._index_ranges()
+        call_by_name(editor, self._listing, self._listing.events(self._statement), kernel.copies)
         for statement, is_store in {
             k: v for one in kernel.launches for k, v in one.roles.atomics.items()
         }.items():
@@ -260,7 +262,7 @@ class KernelWriter:
             )
         for struct in roles.struct_sums:
             clauses.reductions |= add_struct_sum(own, struct)
-            clauses.private += [struct.name] if own.is_fortran else []
+            clauses.private += [struct.name] if own.is_fortran and not struct.is_by_member else []
         clauses.copied = self._copied | dict.fromkeys(roles.flags, BOTH)
         held = [one for one in self._handles if self._plan and one not in self._items]
         pointers = [

@@ -1,6 +1,5 @@
 """Declares for the device the functions that kernels call, and the static variables that these name."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
@@ -8,15 +7,17 @@ from portcast.port.edits import directives
 from portcast.port.edits.device_copies import DeviceCopy
 from portcast.port.edits.editor import Editor, Editors
 from portcast.port.edits.locals import add_specification, specification_indent
+from portcast.port.edits.pointer_calls import call_by_name
 from portcast.port.edits.sums import write_atomic
 from portcast.port.facts.code import Function
 from portcast.port.facts.types import Variable
 from portcast.port.flow.code import Code, Listing
+from portcast.port.kernel.body import on_a_device
 from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.patch import Model, Precedence
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import Source
-from portcast.port.source.fortran_statements import END_OF_PROCEDURE, FortranFile
+from portcast.port.source.fortran_statements import FortranFile
 from portcast.port.source.statements import closing
 
 
@@ -38,6 +39,10 @@ def declare_callees(editors: Editors, kernel: PortedLoop, model: Model, is_unifi
                 f"`{listing.function.name}` needs both an atomic update and a copy for the device"
             )
         write_atomic(editors[listing.source], model, statement, is_store=False)
+    checked = {one.listing: one for one in kernel.copies.below} if kernel.copies else {}
+    for listing in filter(None, map(code.listing_if_any, kernel.routines)):
+        events = on_a_device(code, listing.function)
+        call_by_name(editor_of(listing), listing, events, checked.get(listing))
     for routine, callers in kernel.routines.items():
         if routine.is_fortran:
             _declare_procedure(editor_of, code, routine, callers, model, names.get(routine, routine.name))
@@ -115,13 +120,7 @@ def _declare_in_module(
     source = code.sources[own.place.file] if own else None
     if not own or not source or not isinstance(source.parsed, FortranFile):
         raise RefusalError(f"the module of `{variable.name}` is not the program's own")
-    later = (one for one in source.parsed.lines if one.first_line > source.own_line(own.place.line))
-    line = next(
-        one
-        for one in later
-        if re.fullmatch(r"contains|end(module\w*)?", one.words)
-        and (one.words != "contains" or END_OF_PROCEDURE.fullmatch(one.words))
-    ).first_line
+    line = source.parsed.end_of_declarations(source.own_line(own.place.line)).first_line
     if not any(
         one.words.endswith(f"({variable.name})") and "declare" in one.names
         for one in source.parsed.directives

@@ -16,6 +16,7 @@ from portcast.port.flow.stretch import Stretch, stretch_of
 from portcast.port.kernel.asides import asides_of
 from portcast.port.kernel.automatics import Automatics, automatics_in, automatics_of, objects_below
 from portcast.port.kernel.checks import Checked, Checks
+from portcast.port.kernel.pointer_calls import lookups, pointer_calls, refusal
 from portcast.port.kernel.temporaries import temporaries, their_calls
 from portcast.port.observed import Observed
 from portcast.port.refusal import RefusalError
@@ -55,7 +56,7 @@ class MemoryAccess:
 def on_a_device(code: Code, function: Function) -> list[Event]:
     """Its events, without those of its error checks and automatic arrays, which the host takes on."""
     skipped = checked.skipped if (checked := code.shared(Checks).of_function(function)) else set()
-    skipped |= code.shared(automatics_of, function).events
+    skipped |= code.shared(automatics_of, function).events | lookups(code, function)
     return [one for one in function.events if one not in skipped]
 
 
@@ -152,6 +153,7 @@ class Body:
         is_loop = statement.kind == "loop"
         self.automatics = self.code.shared(automatics_in, listing, statement) if is_loop else Automatics()
         skipped |= self.asides.events | self.automatics.events
+        skipped |= lookups(self.code, self.function) if self._is_a_loop else set()
         self.events = [one for one in listing.events(statement) if one not in skipped]
         self.stretch = stretch_of(self.code, self.function, self.events)
 
@@ -242,11 +244,13 @@ class Body:
         for event in (one for one in events if one.kind in ("call", "opaque")):
             listing = self.code.listing_if_any(function)
             place = listing.where(listing.statement_of[event.position]) if listing else at or str(event.place)
-            if event.kind == "opaque" or not event.symbol:
-                raise RefusalError(
-                    f"{place} has assembler, or calls through a pointer or a virtual method",
-                    "Call the function by name.",
-                )
+            if event.kind == "opaque":
+                raise RefusalError(f"{place} has assembler, or a computed jump")
+            is_named = event.symbol or (
+                self._is_a_loop and event in self.code.shared(pointer_calls, function)
+            )
+            if not is_named:
+                raise refusal(self.code, function, event, place)
             for callee in self.code.pointers.callees(function, event):
                 if callee in chain or callee is self.function:
                     raise RefusalError(f"`{callee.name}`, which it calls at {place}, is recursive")

@@ -16,6 +16,7 @@ from portcast.port.flow import library
 from portcast.port.flow.code import Code, Listing
 from portcast.port.flow.scope import VisibleNames
 from portcast.port.kernel.designators import Designator, designators
+from portcast.port.kernel.pointer_calls import pointer_calls
 from portcast.port.source.statements import Statement, Tokens, occurrences, words
 
 
@@ -133,7 +134,8 @@ class Checks:
         found = Checked(listing, list(self._checks(listing, top)), {})
         skipped = found.skipped
         for call in (one for one in listing.events(top) if one.kind == "call" and one not in skipped):
-            callees = self._code.pointers.callees(listing.function, call) if call.symbol else ()
+            is_named = call.symbol or call in self._code.shared(pointer_calls, listing.function)
+            callees = self._code.pointers.callees(listing.function, call) if is_named else ()
             if its := next(filter(None, map(self.of_function, callees)), None):
                 found.calls[call] = its
         return found

@@ -13,6 +13,7 @@ from portcast.port.refusal import RefusalError
 from portcast.port.source.statements import Tokens, bracketed, split, words
 
 BY_HAND = "Write it as a `for` loop."
+_ZERO = re.compile(r"(0x)?0+[uUlL]*|(0+\.0*|\.0+)[fFlL]?|'\\0'")
 _CALL = re.compile(r"(?:std::|::)?(memcpy|memset|copy|fill)\(.*\);")
 
 
@@ -74,7 +75,7 @@ def copy_expansion(body: Body) -> Expansion:
     value = "" if name in ("memcpy", "copy") else spelling(given[1 + (name == "fill")])
     reads = any(one.is_own and one.event.kind == "read" and one.path.shift for one in body.shared)
     if (
-        (name == "memset" and value != "0")
+        (name == "memset" and not _ZERO.fullmatch(value))
         or (value and not elements[0].is_number)
         or reads
         or len(arrays) != 2 - bool(value)

@@ -35,7 +35,8 @@ def nodes_on_a_device(code: Code, routine: Function) -> list[ValueNode]:
     nodes, kept = routine.body.nodes, on_a_device(code, routine)
     if len(kept) == len(routine.events):
         return nodes
-    seen, waiting = set[ValueNode](), [node for one in kept for node in (*one.nodes, one.call.into) if node]
+    used = (node for one in kept for node in (*one.nodes[one.kind == "call" :], one.call.into))
+    seen, waiting = set[ValueNode](), [one for one in used if one]
     while waiting:
         seen.add(node := waiting.pop())
         waiting += [one for one in node.inputs if one not in seen]

@@ -122,6 +122,17 @@ class FortranFile:
                 self._add(opened, index, said, targets, is_heading=index == first)
         raise RefusalError("the constructs of its procedure do not match")
 
+    def end_of_declarations(self, line: int) -> LogicalLine:
+        """The `contains` or the `end` of the module that has a declaration, or its heading, on this line."""
+        interfaces, is_in_type = 0, False
+        for one in self.lines[bisect_left(self._ends, line) :]:
+            said = shape(one.tokens)
+            interfaces += bool(INTERFACE.fullmatch(said)) - said.startswith("endinterface")
+            is_in_type = (is_in_type or bool(TYPE.fullmatch(said))) and not said.startswith("endtype")
+            if not interfaces and not is_in_type and re.fullmatch(r"contains|end((sub)?module[\w$]*)?", said):
+                return one
+        raise RefusalError("its module has no end")
+
     def _targets(self, first: int) -> set[str]:
         """The labels that may be jumped to, in this procedure and those inside it."""
         found, interfaces = set[str](), 0

@@ -76,7 +76,7 @@ static void sums(int n) {
 
 static void copies(int n, double *u, double *v) {
     memcpy(c, b, sizeof c);                  // ported
-    memset(u, 0, n * MOST * sizeof(double)); // ported
+    memset(u, 0., n * MOST * sizeof(double)); // ported
     for (int k = 0; k < n * MOST; k++)       // ported
         u[k] += v[k] + c[k / MOST][k % MOST];
     memcpy(v, u, sizeof *u * n * MOST); // ported
