@@ -7,6 +7,7 @@ from typing import NamedTuple
 from portcast.port.facts.code import FRAME, Event, Function
 from portcast.port.flow.code import Code
 from portcast.port.flow.formulas import Path, Root
+from portcast.port.flow.modes import Edge, ruled_out
 from portcast.port.flow.stretch import stretch_of
 
 
@@ -25,14 +26,11 @@ class First(Enum):
     REPLACES = 2
 
 
-Edge = tuple[int, int]
-
-
 class Liveness:
     def __init__(self, code: Code) -> None:
         self._code = code
         self._of_blocks: dict[tuple[Function, Spot], dict[int, First]] = {}
-        self._of_functions: dict[tuple[Function, Spot], First] = {}
+        self._of_functions: dict[tuple[Function, Spot, frozenset[Edge]], First] = {}
         self._after_calls: dict[tuple[Function, Spot], bool] = {}
 
     def of_event(self, function: Function, event: Event, spot: Spot) -> First:
@@ -85,19 +83,21 @@ class Liveness:
         if not callees:  # Fortran's input replaces a number
             reads_in = call.symbol.startswith("_gfortran_transfer") and not call.symbol.endswith("_write")
             return First.REPLACES if reads_in and paths else None
-        found = {self.of_function(callee, Spot(path, spot.size)) for callee in callees for path in paths}
+        found = {
+            self._of_function(one, Spot(path, spot.size), self._code.shared(ruled_out, function, call, one))
+            for one in callees
+            for path in paths
+        }
         if not found or First.READS in found:
             return First.READS if found else None
         return First.REPLACES if First.REPLACES in found and len(callees) == 1 else First.NOTHING
 
-    def of_function(self, function: Function, spot: Spot) -> First:
-        if (function, spot) not in self._of_functions:
-            self._of_functions[function, spot] = First.READS  # what a recursive call sees
-            is_read, returns = self.search(function, spot, [0])
-            self._of_functions[function, spot] = (
-                First.READS if is_read else First.NOTHING if returns else First.REPLACES
-            )
-        return self._of_functions[function, spot]
+    def _of_function(self, function: Function, spot: Spot, barred: frozenset[Edge]) -> First:
+        if (key := (function, spot, barred)) not in self._of_functions:
+            self._of_functions[key] = First.READS  # what a recursive call sees
+            is_read, returns = self.search(function, spot, [0], barred=barred)
+            self._of_functions[key] = First.READS if is_read else First.NOTHING if returns else First.REPLACES
+        return self._of_functions[key]
 
     def _first(self, function: Function, events: Iterable[Event], spot: Spot) -> First:
         found = (self.of_event(function, one, spot) for one in events)

@@ -6,8 +6,9 @@ from itertools import product
 
 from portcast.port.facts.code import Event
 from portcast.port.flow.formulas import Formula
-from portcast.port.flow.liveness import Edge, First, Liveness, Spot
+from portcast.port.flow.liveness import First, Liveness, Spot
 from portcast.port.flow.loops import Cycle, comparison
+from portcast.port.flow.modes import Edge
 from portcast.port.kernel.body import Body
 
 _MOST_CONDITIONS = 6  # that do not change in the loop, and whose cases are tried one by one
