@@ -137,3 +137,37 @@ def test_array_statements_between_pools_or_components_allocate_nothing(tmp_path)
     with checking(Subject(tmp_path, build, [["./app", "0"]])) as checker:
         result = checker.check(diff, "openmp", DeviceTarget(H100, compiler="GCC"), ["device"])
     assert [one.allocates for one in result.kernels] == [False, False]
+
+
+LINKED = """module rates
+  real(8) :: rate = 1
+contains
+  real(8) function decayed(x)
+    real(8), intent(in) :: x
+    decayed = exp(-rate * x)
+  end function
+end module
+program decay
+  use rates
+  real(8) :: a(1000) = 1
+  rate = 2
+  do i = 1, 1000
+    a(i) = decayed(a(i))
+  end do
+  print *, sum(a)
+end program
+"""
+
+
+@needs("GCC")
+def test_a_patch_for_unified_memory_fails_only_for_a_variable_that_it_has_not_linked(tmp_path):
+    (tmp_path / "decay.f90").write_text(LINKED)
+    profile = profiled(tmp_path, build := "gfortran -O0 decay.f90 -o app", every_loop=True)
+    nests = [one.id for one in profile.nests if one.line == 13]
+    diff = write_loops(Surveyed(profile, tmp_path, "openmp"), nests, "unified").patch.diff
+    with checking(Subject(tmp_path, build, [["./app"]], memory="unified")) as checker:
+        linked, unlinked = (
+            checker.check(one, "openmp", DeviceTarget(H100, compiler="GCC"), ["device"]).steps[0]
+            for one in (diff, diff.replace(b"!$omp declare target link", b"! no link of"))
+        )
+    assert (linked.status, unlinked.status) in (("not checked", "failed"), ("passed", "failed")), linked.text

@@ -14,6 +14,7 @@ from portcast.port.facts.program import Linker, survey
 from portcast.port.flow.pointers import Pointers
 from portcast.port.porter import Porter
 from portcast.port.steering import Wishes
+from portcast.port.writer import Surveyed, write_loops
 from portcast.running.scratch import scratch_for
 
 CASES = Path(__file__).parent / "cases"
@@ -200,3 +201,12 @@ def test_what_lies_behind_a_stream_does_not_grow_with_the_calls_that_use_it(tmp_
     (stream,) = (one for one in pointers.statics.values() if one.variable and one.variable.name == "stream")
     (opened,) = (one.object for one in stream.pointers[0] if one.object.is_data)
     assert not any(opened.pointers.values())
+
+
+def test_a_loop_outside_the_programs_folder_is_left_with_the_way_to_reach_it(tmp_path):
+    shutil.copy(CASES / "sums/scans.f90", tmp_path)
+    (folder := tmp_path / "run").mkdir()
+    profile = profiled(folder, f"gfortran -O1 {tmp_path}/scans.f90 -o app", "0", every_loop=True)
+    written = write_loops(Surveyed(profile, folder, "openmp"), [one.id for one in profile.nests[:1]])
+    (error,) = written.refused.values()
+    assert "outside the program's folder" in error.reason and "holds all the source" in error.by_hand

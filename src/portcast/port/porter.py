@@ -67,7 +67,7 @@ class Porter:
             self._surveyed.profile if one is largest else relocated(one, self._surveyed.sources)
             for one in profiles
         ]
-        self._silenced = silenced(self._surveyed, profiles, wishes.memory or "unified")
+        self._silenced = silenced(self._surveyed, profiles)
         assumed = [*wishes.assume_parallel, *self._silenced]
         question = Question(size=wishes.size, assume_parallel=assumed)
         self.advice = advice = advisor.advise(profiles, question, [device] if device else ())

@@ -31,6 +31,7 @@ STAND_INS: dict[str, tuple[dict[str, str], str]] = {
 _NOT_DRIVEN = {"Cray": ("craycc", "crayftn"), "Intel": ("icx", "ifx")}
 _GCC = {"CC": "gcc", "CXX": "g++", "FC": "gfortran"}
 _LANGUAGES = {"CC": "c", "CXX": "c++", "FC": "fortran"}
+_UNMARKED = re.compile(r"variable \W+(\w+)\W+ has been referenced in offloaded code")
 
 
 @dataclass(frozen=True)
@@ -227,6 +228,15 @@ def _summary(kernels: Sequence[DeviceCode]) -> str:
     return text + "".join(f" {what} {counted(len(some), 'kernel')}." for what, some in faults.items() if some)
 
 
+def _lacks_links(trial: Trial) -> tuple[Status, str] | None:
+    """Before 15, gfortran overlooks `declare target link`, which only a patch for unified memory needs."""
+    missed = {one.encode() for one in _UNMARKED.findall(trial.build.warnings)}
+    linked = set(re.findall(rb"(?i)!\$omp declare target link\((\w+)\)", trial.patched.diff))
+    if missed and missed <= linked and trial.patched.is_unified:
+        return "not checked", "This gfortran cannot link a module's variables for unified memory."
+    return None
+
+
 def for_device(
     patched: Patched, target: DeviceTarget, style: Style
 ) -> tuple[list[Step], list[DeviceCode], PortTiming | None]:
@@ -255,6 +265,7 @@ def for_device(
     for compiler, compilers in _installed(choices, original, chip, target.compiler):
         trial = Trial(patched, compilers, "real")
         if refusal := trial.not_built():
+            refusal = (compiler == "GCC" and _lacks_links(trial)) or refusal
             outcome = step(refusal[0], f"With {compiler}: {refusal[1]}")
             if outcome.status == "failed":
                 break

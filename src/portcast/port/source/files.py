@@ -202,9 +202,14 @@ class Sources:
             return None
 
     def _open(self, compiled: str) -> Source:
+        if Path(compiled).is_absolute():
+            raise RefusalError(
+                f"{compiled} is outside the program's folder",
+                "Profile from a folder that holds all the source, with a `cd` in the build and in the run.",
+            )
         if compiled not in self.texts or compiled not in self.records:
             raise RefusalError(
-                f"{compiled} is included by Fortran's `include`, or is not in the program's folder"
+                f"{compiled} is included by Fortran's `include`", "Put its lines in the including file."
             )
         record, found = self.records[compiled], list[tuple[int, Source]]()
         for name in self._originals(compiled):
