@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from portcast.port.facts.code import Function
+from portcast.port.facts.code import NOTHING, Function
 from portcast.port.flow.code import Code, Listing
 from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.refusal import RefusalError
@@ -147,7 +147,7 @@ def _asking_numbers(code: Code) -> set[Function]:
         if any(one.symbol.rstrip("_") == "omp_get_thread_num" for one in function.calls):
             listing = code.listing_if_any(function)
             if not listing or _ASKS_ITS_NUMBER.search(words(listing.root.tokens)):
-                waiting.append(function)
+                waiting += [] if _only_reports(code, function) else [function]
     while waiting:
         if (function := waiting.pop()) not in found:
             found.add(function)
@@ -155,11 +155,32 @@ def _asking_numbers(code: Code) -> set[Function]:
     return found
 
 
+def _only_reports(code: Code, function: Function) -> bool:
+    """Whether it gives no result, and changes nothing of the program's."""
+    summaries = (code.effects.summaries.get(one) for one in code.pointers.copies[function])
+    changed = (cell for one in summaries if one for cell in (*one.writes, *one.remakes))
+    return not (
+        any(one.kind == "return" and one.value is not NOTHING for one in function.events)
+        or any(one.type.pointer_offsets for one in function.parameters)
+        or any(one.object.kind != "outside" for one in changed)
+        or any(
+            one.symbol and one.type.pointer_offsets and not one.type.target.is_library
+            for one in function.variables
+        )
+    )
+
+
+def _is_one_threads(listing: Listing, statement: Statement) -> bool:
+    """The first thread runs it, or may be the one that does."""
+    around = (*constructs_around(listing, statement), *statement.directives)
+    return any(one.names[:1] in (["master"], ["single"]) and not one.is_end for one in around)
+
+
 def _refuse_numbers_in_callees(listing: Listing, region: Tokens) -> None:
     """Outside a shared loop, they may deal out work in a way that a later region counts on."""
     (inside, shared), code = _statements_in(listing, region), listing.code
     in_loops = {one for loop in shared for one in loop.walk()}
-    for statement in (one for one in inside if one not in in_loops):
+    for statement in (one for one in inside if one not in in_loops and not _is_one_threads(listing, one)):
         for call in (one for one in listing.own.get(statement, ()) if one.kind == "call"):
             if code.shared(_asking_numbers).intersection(code.pointers.callees(listing.function, call)):
                 raise RefusalError(

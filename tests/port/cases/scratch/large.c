@@ -23,6 +23,11 @@ static int my_number(void) { return omp_get_thread_num(); }
 
 static void clear_my_counts(void) { counts[my_number()][2] = 0; }
 
+static void say_my_number(void) {
+    if (omp_get_thread_num() > 99)
+        printf("thread %d\n", omp_get_thread_num());
+}
+
 int main(int argc, char **argv) {
     int count = 60 + atoi(argv[argc - 1]);
     double *grid = malloc(count * count * sizeof *grid), line[2000], sum = 0;
@@ -71,6 +76,15 @@ int main(int argc, char **argv) {
 #pragma omp for
         for (int at = 0; at < count * count; at++) // stays: asks for thread numbers
             grid[at] += 2;
+    }
+#pragma omp parallel num_threads(4)
+    {
+        say_my_number();
+#pragma omp master
+        clear_my_counts();
+#pragma omp for
+        for (int at = 0; at < count * count; at++) // ported
+            grid[at] += 3;
     }
     for (int at = 0; at < count * count; at++)
         sum += grid[at] * at + (at < 64 * 8) * counts[at / 8 % 64][at % 8] * (at % 8);
