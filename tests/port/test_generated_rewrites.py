@@ -44,6 +44,10 @@ PIECES = {
         "both.first += x[i];\nboth.second += i;",
         "term%first = x(i)\nterm%second = i\nboth = both + term",
     ),
+    "scattered section": (
+        "for (k = 0; k < 3; k++)\n z[3 * n + 3 * (i % 5) + k] += x[i];",
+        "bins(:, 1 + mod(i, 5)) = bins(:, 1 + mod(i, 5)) + x(i)",
+    ),
     "call through a pointer": ("y[i] += law(x[i]);", "y(i) = y(i) + law(x(i))"),
     "own allocation": (
         "{\n double *made = malloc(m * sizeof *made);\n for (k = 0; k < m; k++)\n made[k] = x[i] * k;\n"
@@ -136,7 +140,7 @@ static void loop{number}(void) {{
 {body}
     }}
 {after}
-    total += both.first + 3 * both.second;
+    total += both.first + 3 * both.second + z[3 * n + 4];
     show(total + most + next + 3 * at + running + 5 * kept + creal(wave) + 2 * cimag(wave));
     free(heap);
 }}"""
@@ -242,16 +246,18 @@ FORTRAN_LOOP = """  subroutine fill{number}(value)
     real(8), allocatable :: heap(:)
     complex(8) :: wave
     type(pair) :: both, term
+    real(8) :: bins(3, 5)
     integer :: i, k, next, at, running, kept
     allocate (heap(m), source=0d0)
     total = 0; most = 0; wave = 0; next = 0; at = 0; running = 0; kept = 0
     large{number}(1) = 0
     both = pair(1, 2)
+    bins = 0
     do i = 1, n
 {body}
     end do
 {after}
-    total = total + both%first + 3 * both%second
+    total = total + both%first + 3 * both%second + sum(bins(:, 2))
     call show(total + most + next + 3 * at + running + 5 * kept + real(wave) + 2 * aimag(wave))
   end subroutine"""
 

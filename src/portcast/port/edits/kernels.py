@@ -7,6 +7,7 @@ from portcast.port.data.plan import DataPlan
 from portcast.port.edits import directives, nests
 from portcast.port.edits.algorithms import write_algorithm
 from portcast.port.edits.asides import write_asides
+from portcast.port.edits.atomics import write_atomic, write_atomic_elements
 from portcast.port.edits.calls import fit_lines, namespaces, redirect
 from portcast.port.edits.checks import CheckWriter
 from portcast.port.edits.directives import BOTH, IN, DirectiveClauses, Ways
@@ -19,7 +20,7 @@ from portcast.port.edits.pointer_calls import call_by_name
 from portcast.port.edits.pools import PoolWriter
 from portcast.port.edits.scans import write_scan
 from portcast.port.edits.series import write_counters, write_extremes
-from portcast.port.edits.sums import add_struct_sum, add_sum, symbol_of, write_atomic
+from portcast.port.edits.sums import add_struct_sum, add_sum, symbol_of
 from portcast.port.kernel.algorithms import Algorithm
 from portcast.port.kernel.checks import Checked, Given
 from portcast.port.kernel.expansions import range_parts
@@ -62,7 +63,10 @@ class KernelWriter:
         for statement, is_store in {
             k: v for one in kernel.launches for k, v in one.roles.atomics.items()
         }.items():
-            write_atomic(editor, self._model, statement, is_store)
+            if expansions := kernel.expansions.get(statement):
+                write_atomic_elements(self._locals, self._model, statement, expansions[0], is_store)
+            else:
+                write_atomic(editor, self._model, statement, is_store)
         found = [self._clauses(one) for one in kernel.launches]
         if isinstance(made := next(iter(kernel.expansions.get(self._statement, ())), None), Algorithm):
             directive = partial(self._directive, self._statement)

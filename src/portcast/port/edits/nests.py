@@ -70,7 +70,9 @@ def rows_of(own: Locals, statement: Statement, expansion: Expansion) -> list[str
     return ["".join(one if isinstance(one, str) else own.editor.one_line(one) for one in row) for row in rows]
 
 
-def loop_lines(own: Locals, indent: str, expansion: Expansion, rows: Sequence[str]) -> list[str]:
+def loop_lines(
+    own: Locals, indent: str, expansion: Expansion, rows: Sequence[str], before: Sequence[str] = ()
+) -> list[str]:
     editor, opening, closing = own.editor, list[str](), list[str]()
     for counter, first, last in expansion.ranges:
         head = (
@@ -81,6 +83,7 @@ def loop_lines(own: Locals, indent: str, expansion: Expansion, rows: Sequence[st
         opening += editor.statement_lines(indent, head)
         closing[:0] = [f"{indent}end do"] if own.is_fortran else []
         indent += editor.step
+    opening += before
     depth = 0
     for row in rows:
         depth -= own.is_fortran and bool(re.fullmatch(r"else|else if .* then|end if", row))
@@ -98,10 +101,10 @@ def put_in_place(own: Locals, statement: Statement, lines: Sequence[str]) -> Non
 
 
 def expand_inner(own: Locals, kernel: PortedLoop) -> None:
-    """Those of its array statements that no directive shares out."""
-    shared = {one for launch in kernel.launches for one in launch.loops}
+    """Those of its array statements that no directive shares out or makes atomic."""
+    others = {one for launch in kernel.launches for one in (*launch.loops, *launch.roles.atomics)}
     for statement, (expansion, *_) in kernel.expansions.items():
-        if statement not in shared:
+        if statement not in others:
             if statement.is_bare:
                 own.editor.make_room(statement)
             expand(own, kernel.listing, statement, expansion)

@@ -4,11 +4,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
 from portcast.port.edits import directives
+from portcast.port.edits.atomics import write_atomic
 from portcast.port.edits.device_copies import DeviceCopy
 from portcast.port.edits.editor import Editor, Editors
 from portcast.port.edits.locals import add_specification, specification_indent
 from portcast.port.edits.pointer_calls import call_by_name
-from portcast.port.edits.sums import write_atomic
 from portcast.port.facts.code import Function
 from portcast.port.facts.types import Variable
 from portcast.port.flow.code import Code, Listing

@@ -1,15 +1,11 @@
-"""Writes atomic updates, and the local variables that stand in for sums which no clause can name."""
+"""Writes the local variables that stand in for sums which no clause can name."""
 
-from portcast.port.edits import directives
-from portcast.port.edits.editor import Editor, Layer
+from portcast.port.edits.editor import Layer
 from portcast.port.edits.locals import Locals
-from portcast.port.edits.targets import name_the_target
 from portcast.port.facts.types import Type
 from portcast.port.kernel.kernel import StructSum, Sum
-from portcast.port.patch import Model
 from portcast.port.refusal import RefusalError
 from portcast.port.source.files import SourceForm
-from portcast.port.source.statements import Statement, split, words
 
 _SYMBOLS = {"sum": "+", "product": "*", "minimum": "min", "maximum": "max"}
 _BITS = {"and": ("&", "iand"), "or": ("|", "ior"), "xor": ("^", "ieor")}
@@ -105,54 +101,3 @@ def _add_derived_sum(own: Locals, struct: StructSum) -> dict[str, str]:
         )
         editor.around([one], before, after, Layer.LOCALS)
     return symbols
-
-
-def write_atomic(editor: Editor, model: Model, statement: Statement, is_store: bool) -> None:
-    """OpenMP takes `x = x + (a - b)`, and not `x = x + a - b`."""
-    source, own = (
-        editor.source,
-        [one for one in statement.directives if "atomic" in one.names[:1] and not one.is_end],
-    )
-    if statement in editor.atomic or any(
-        one.words.startswith("omp" if model == "openmp" else "acc") for one in own
-    ):
-        return
-    editor.atomic.add(statement)
-    where, tokens = (
-        f"{source.name}:{source.line_of(statement)}",
-        [one for one in statement.tokens if one.text != ";"],
-    )
-    sides = split(tokens, "=")
-    if (
-        statement.kind != "simple"
-        or statement.is_pinned
-        or len(split(tokens, ",")) > 1
-        or len(sides) > 2
-        or not any("=" in one.text or one.text in ("++", "--") for one in tokens)
-    ):
-        raise RefusalError(f"the update at {where} must be atomic, and is not a statement of its own")
-    if len(sides) == 2 and not is_store:
-        name_the_target(editor, statement, *sides)
-        target, rest = sides[0], sides[1][len(sides[0]) :]
-        is_first = words(sides[1][: len(target)]) == words(target) and len(rest) > 1
-        is_bound = source.form != "c" and sides[1][0].text in ("min", "max", "iand", "ior", "ieor")
-        if is_first and rest[0].text in ("+", "-") and len(split(rest[1:], "+", "-")) > 1:
-            editor.replace(rest, f"+ ({editor.one_line(rest).removeprefix('+').strip()})")
-        elif not (
-            is_bound
-            or (is_first and (rest[0].text in "+-" or len(split(rest[1:], "+", "-", "*", "/")) == 1))
-            or words(split(sides[1], "+")[-1]) == words(target)
-        ):
-            raise RefusalError(
-                f"the update at {where} must be atomic, and has no form that allows it",
-                "Write it as `x = x + ...`.",
-            )
-    for one in own:
-        editor.remove(one)
-    editor.around(
-        [statement],
-        directives.lay_out(model, source.form, editor.indent(statement), directives.atomic(is_store)),
-        [],
-        Layer.DIRECTIVE,
-        is_one=True,
-    )

@@ -168,6 +168,11 @@ class Body:
         """Whether a loop of the statement's own holds it."""
         return any(first <= event.block <= last for first, last in self._cycles)
 
+    @property
+    def assigns_an_array(self) -> bool:
+        stores = (one for one in self.events if one.kind == "write" and self.repeats(one))
+        return self.function.is_fortran and self.statement.kind == "simple" and any(stores)
+
     @cached_property
     def _cycles(self) -> list[tuple[int, int]]:
         first, last, successors = self.events[0].block, self.events[-1].block, self.function.graph.successors

@@ -167,6 +167,8 @@ class Conflicts:
         if not listing or event.kind != "write" or listing.purity or not event.type.is_number:
             return None
         statement = listing.statement_of[event.position]
+        if not write.is_own and Body(listing, statement, self._body.observed).assigns_an_array:
+            return None
         stretch = stretch_of(code, function, listing.events(statement))
         reads = [
             one.value

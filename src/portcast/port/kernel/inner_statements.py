@@ -1,4 +1,4 @@
-"""Array statements for which gfortran would allocate memory in each thread of a kernel."""
+"""Array statements for which gfortran would allocate memory in each thread, or which must be atomic."""
 
 from dataclasses import replace
 
@@ -6,17 +6,23 @@ from portcast.port.kernel.body import Body
 from portcast.port.kernel.expansions import expansions_of
 from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.refusal import RefusalError
+from portcast.port.source.masks import is_where
 
 
 def rewrite_inner_statements(body: Body, kernel: PortedLoop) -> None:
     """Each becomes loops in the thread, with private counters."""
     events = set(body.events)  # without those of error checks, which the host runs
-    for statement in dict.fromkeys(
-        one
+    reasons = {
+        one: "makes a temporary array"
         for one in body.temporaries.values()
         if one not in kernel.expansions and not events.isdisjoint(body.listing.events(one))
-    ):
-        said = f"{body.listing.where(statement)} makes a temporary array"
+    }
+    for one in dict.fromkeys(it for launch in kernel.launches for it in launch.roles.atomics):
+        if one in kernel.expansions or (one.parent and is_where(one.parent)):
+            raise RefusalError(f"{body.listing.where(one)} must be atomic, and is a `where` or is shared out")
+        reasons |= {one: "must be atomic in each element"} if body.inner(one).assigns_an_array else {}
+    for statement, reason in reasons.items():
+        said = f"{body.listing.where(statement)} {reason}"
         if statement.is_pinned:
             raise RefusalError(f"{said}, and has a label", "Write it as `do` loops.")
         try:
@@ -27,9 +33,10 @@ def rewrite_inner_statements(body: Body, kernel: PortedLoop) -> None:
             one for one in kernel.launches if one.loops[-1].holds(statement) or statement in one.moved
         ):
             roles = launch.roles
-            if any(
-                one.holds(statement) or statement.holds(one) for one in (*roles.atomics, *launch.moved)
-            ) or any(one.text in statement.names for one in roles.restored):
+            others = [*(one for one in roles.atomics if one is not statement), *launch.moved]
+            if any(one.holds(statement) or statement.holds(one) for one in others) or any(
+                one.text in statement.names for one in roles.restored
+            ):
                 raise RefusalError(said, "Write it as `do` loops.")
             private = dict.fromkeys([*roles.private, *(counter for counter, _, _ in made.ranges)])
             launch.roles = replace(roles, private=list(private))
