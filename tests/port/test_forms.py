@@ -271,3 +271,25 @@ def test_nvidia_gets_loop_unless_it_has_a_call_or_an_atomic(case, name, wanted, 
     assert_right(folder, build, diff, [["37"]], steps=steps)
     racing = diff.replace(b"reduction(+: total)", b"")
     assert outcomes(folder, build, "races", racing)[0] == ["failed"]
+
+
+STATICS = """#include <math.h>
+#include <stdio.h>
+static double a[400000], rate = 1, table[4];
+static double decayed(double x) { return exp(-rate * x) + table[(int)x & 3]; }
+int main(void) {
+    for (int step = 0; step < 20; step++) {
+        rate = table[step & 3] = 1 + step * .1;
+        for (int i = 0; i < 400000; i++) a[i] = decayed(a[i] + i % 7);
+    }
+    printf("%g\\n", a[5]);
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not find_clang(), reason="Clang is not installed")
+def test_clang_gets_the_static_variables_that_the_host_changes(tmp_path):
+    (tmp_path / "decay.c").write_text(STATICS)
+    _, diff = ported(tmp_path, profiled(tmp_path, build := "gcc -O2 decay.c -o app -lm"))
+    assert_right(tmp_path, build, diff, steps=("gcc", "clang"))

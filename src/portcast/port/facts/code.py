@@ -209,6 +209,12 @@ class Function:
         return self.unit.language == "fortran"
 
     @property
+    def is_plain(self) -> bool:
+        """A function of C, or one of C++ that is no template and is in no class or namespace."""
+        name = re.escape(self.name)
+        return bool(re.fullmatch(rf"{name}|_ZL?\d+{name}[^I].*", self.symbol))
+
+    @property
     def events(self) -> list[Event]:
         return self.body.events
 

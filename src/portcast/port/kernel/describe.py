@@ -6,13 +6,12 @@ from functools import cached_property
 from portcast.port.facts.types import Variable
 from portcast.port.flow import library
 from portcast.port.flow.code import Listing
-from portcast.port.flow.effects import ALL, Cell
 from portcast.port.flow.shapes import may_change_shape
 from portcast.port.flow.stretch import address_of
 from portcast.port.kernel.body import Body
 from portcast.port.kernel.expansions import range_parts, ranged_over
 from portcast.port.kernel.followed import UNIFIED
-from portcast.port.kernel.given import Giver, statics_of
+from portcast.port.kernel.given import Giver, is_ever_changed, statics_of
 from portcast.port.kernel.handles import Handles
 from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.kernel.mappings import Layout, Mapper
@@ -150,9 +149,7 @@ class Describer:
 
     def _keeps_its_first_value(self, variable: Variable) -> bool:
         """The compiler gives a device such a static variable along with its function."""
-        code = self._body.code
-        cells = code.effects.near([Cell(code.pointers.statics[variable.key], 0, ALL)])
-        return not variable.type.pointer_offsets and not any(map(code.effects.writers.get, cells))
+        return not variable.type.pointer_offsets and not is_ever_changed(self._body.code, variable)
 
     def _add_statics(self, kernel: PortedLoop, given: set[object]) -> None:
         """Each that is not given as an argument needs a copy of its own on the device."""

@@ -1,8 +1,8 @@
 """What a kernel gives its callees as arguments, since they could not reach it on a device.
 
-That is a global which a kernel changes, which holds a pointer or which is set before `main`, a member of a
-common block, and the memory for an automatic array. The callees, and those between, get copies that take
-these.
+That is a global which a kernel changes, which holds a pointer, which is set before `main` or which is
+static and changes, a member of a common block, and the memory for an automatic array. The callees, and those
+between, get copies that take these.
 """
 
 from collections.abc import Iterator
@@ -47,6 +47,11 @@ def statics_of(code: Code, routine: Function) -> list[Variable]:
     """Those that it names on a device."""
     named = (one.detail for one in nodes_on_a_device(code, routine) if one.operation == "variable")
     return list(dict.fromkeys(one for one in named if one.symbol and (one.name or one.is_common)))
+
+
+def is_ever_changed(code: Code, static: Variable) -> bool:
+    cells = code.effects.near([Cell(code.pointers.statics[static.key], 0, ALL)])
+    return any(map(code.effects.writers.get, cells))
 
 
 class Giver:
@@ -161,8 +166,17 @@ class Giver:
             return True  # GCC's OpenACC cannot update a module's scalar
         if self._is_explicit and variable and variable.key in self._code.shared(early_variables):
             return True
+        if self._is_explicit and variable and self._is_beyond_updates(variable):
+            return True
         is_own = any(one.root == path.root for one in self._own)
         return is_own or (self._is_explicit and kind.kind == "array" and any(one.writes for one in mine))
+
+    def _is_beyond_updates(self, variable: Variable) -> bool:
+        """Clang lets the host update only what other files could name. Without copies, GCC still serves."""
+        can_be_copied = all(one.is_library or one.is_plain for one in self._kernel.routines)
+        is_static = self._model == "openmp" and not self._body.function.is_fortran and not variable.is_public
+        is_plain = can_be_copied and variable.type.innermost.is_number
+        return is_static and is_plain and is_ever_changed(self._code, variable)
 
     @property
     def _scratch(self) -> list[ScratchArray]:

@@ -1,6 +1,5 @@
 """Calls through a pointer that leads to one function for every input. A device calls that by name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -89,13 +88,11 @@ def _mentions(tokens: Tokens, name: str, is_fortran: bool) -> Iterator[Tokens]:
 def _has_its_name_alone(listing: Listing, callee: Function) -> bool:
     """No overload, variable or macro could take the call."""
     code, name = listing.code, callee.name
-    is_plain = callee.is_fortran or re.fullmatch(
-        rf"{re.escape(name)}|_ZL?\d+{re.escape(name)}[^I].*", callee.symbol
-    )
     functions = (one for unit in code.linker.units for one in unit.functions.values())
     is_only = all(one.symbol == callee.symbol for one in functions if one.name == name)
     is_hidden = name in code.macros or any(one.name == name for one in listing.function.variables)
-    return bool(is_plain) and is_only and not is_hidden and name not in _members_of_this(listing.function)
+    is_hidden |= name in _members_of_this(listing.function)
+    return (callee.is_fortran or callee.is_plain) and is_only and not is_hidden
 
 
 def _members_of_this(function: Function) -> set[str]:
