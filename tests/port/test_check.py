@@ -431,3 +431,18 @@ def test_a_brief_timer_is_known_though_openmp_reads_another_clock(tmp_path, seco
         Given(Subject(tmp_path, "gcc a.c -o app", [["./app"]]), diff.encode(), "openmp"), only=["gcc"]
     )
     assert statuses(result) == {"gcc": "passed"} and "rounding" not in result.text(), result.text()
+
+
+def test_a_run_with_other_rounding_gets_the_time_of_an_instrumented_one(subject, monkeypatch):
+    limits, run = {}, Workspace.run
+
+    def noted(self, build, command, variables, timeout_seconds, *more, **options):
+        limits["PORTCAST_ROUNDING" in variables] = timeout_seconds
+        return run(self, build, command, variables, timeout_seconds, *more, **options)
+
+    monkeypatch.setattr(Workspace, "run", noted)
+    given = subject()
+    with checker.checking(given.subject) as made:
+        reference = made._original[1][0].reference
+        assert reference._round(reference.as_known(reference.first)) and reference.learn("replay")
+    assert limits[True] == pytest.approx(10 * limits[False]) and len(reference.witnesses.rounded) == 1

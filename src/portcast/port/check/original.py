@@ -92,7 +92,8 @@ def take_case(
             workspace.say(f"  That cannot be done: {error}")
             return None
         variables = ONE_THREAD | {"PORTCAST_ROUNDING": str(seed)}
-        return None if build.failure else workspace.run(build, command, variables, patience)
+        longer = INSTRUMENTED_FACTOR * patience  # it takes 100 times as long as vectorised code
+        return None if build.failure else workspace.run(build, command, variables, longer)
 
     rules = Rules(tolerance, not is_launched(command), subject.ignored)
     reference = Reference(
