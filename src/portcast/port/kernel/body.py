@@ -246,6 +246,14 @@ class Body:
                 "which a device does not have",
                 "Use double precision there.",
             )
+        if asking := next(
+            (one for one in events if _compares_functions(self.code, function, one.value)), None
+        ):
+            raise RefusalError(
+                f"{at if function.is_library else asking.place} tests a pointer to a function, which has "
+                "another value on a device",
+                "Test it before the loop.",
+            )
         for event in (one for one in events if one.kind in ("call", "opaque")):
             listing = self.code.listing_if_any(function)
             place = listing.where(listing.statement_of[event.position]) if listing else at or str(event.place)
@@ -274,6 +282,16 @@ def _is_too_wide(value: ValueNode) -> bool:
     kind, steps = value.type, (one for one in value.inputs if one.position < 0 and one.operation != "phi")
     is_real = kind.kind in ("real", "complex")
     return is_real and (kind.bytes > (8 if kind.kind == "real" else 16) or any(map(_is_too_wide, steps)))
+
+
+def _compares_functions(code: Code, function: Function, value: ValueNode) -> bool:
+    """Or any step between it and what has been loaded."""
+    sides = (one for one in value.inputs if one.is_pointer and value.operation in ("eq", "ne"))
+    steps = (one for one in value.inputs if one.position < 0 and one.operation != "phi")
+    is_asked = any(
+        it.object.kind == "function" for one in sides for it in code.pointers.targets(function, one)
+    )
+    return is_asked or any(_compares_functions(code, function, one) for one in steps)
 
 
 def _check_library(call: Event, place: str) -> None:

@@ -7,6 +7,15 @@ from portcast.port.kernel.expansions import expansions_of
 from portcast.port.kernel.kernel import PortedLoop
 from portcast.port.refusal import RefusalError
 from portcast.port.source.masks import is_where
+from portcast.port.source.statements import Statement
+
+
+def _is_rewritten_already(kernel: PortedLoop, statement: Statement) -> bool:
+    pooled = (it[0] for launch in kernel.launches for one in launch.roles.scratch for it in one.mentions)
+    calls = kernel.copies.calls if kernel.copies else {}
+    return any(one in statement.tokens for one in pooled) or any(
+        one in calls for one in kernel.listing.events(statement)
+    )
 
 
 def rewrite_inner_statements(body: Body, kernel: PortedLoop) -> None:
@@ -25,6 +34,8 @@ def rewrite_inner_statements(body: Body, kernel: PortedLoop) -> None:
         said = f"{body.listing.where(statement)} {reason}"
         if statement.is_pinned:
             raise RefusalError(f"{said}, and has a label", "Write it as `do` loops.")
+        if _is_rewritten_already(kernel, statement):
+            raise RefusalError(f"{said}, and uses a pool or a function's copy", "Write it as `do` loops.")
         try:
             (made,) = kernel.expansions[statement] = expansions_of(body, statement)
         except RefusalError as error:

@@ -47,6 +47,9 @@ int main(int count, char **given) {
             a[i] = defined_later(a[i]);
     for (int i = 0; i < n; i++) // stays: may lead to `square` or `twice`
         a[i] = chosen(a[i]);
+    Law *optional = way ? twice : NULL;
+    for (int i = 0; i < n; i++) // stays: tests a pointer to a function
+        a[i] = optional ? optional(a[i]) : a[i] + 1;
     for (int i = 0; i < n; i++)
         total += a[i] * (i % 5);
     printf("%.12g\n", total);

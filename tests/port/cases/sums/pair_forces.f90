@@ -7,6 +7,17 @@ contains
     real(8), intent(in) :: by
     into(:) = into(:) + exp(by) * sin(by) + log(2 + by) * tanh(by)
   end subroutine
+  subroutine in_any_space(d, n, r, f)
+    integer, intent(in) :: d, n
+    real(8), intent(in) :: r(d, n)
+    real(8), intent(inout) :: f(d, n)
+    real(8) :: share(d)
+    integer :: i
+    do i = 1, n ! stays: uses a pool
+      share = r(:, i) / i
+      f(:, 1 + mod(i, 4)) = f(:, 1 + mod(i, 4)) + share
+    end do
+  end subroutine
 end module
 
 program pair_forces
@@ -36,5 +47,6 @@ program pair_forces
   do i = 1, n ! stays: atomic
     call push(f(:, 1 + mod(i, 3)), r(1, i))
   end do
+  call in_any_space(size(r, 1), n, r, f)
   print *, sum(f**2), f(2, n), centre
 end program
