@@ -16,14 +16,12 @@ def call_by_name(editor: Editor, listing: Listing, events: Iterable[Event], copi
     own = {one.name for one in listing.function.variables if not one.is_public}
     for call in (one for one in events if one in known):
         statement, (callee, mentions, needs_declaration) = listing.statement_of[call.position], known[call]
-        name, is_redirected = (
-            next(one.text for one in mentions[0] if one.is_name),
-            copies and call in copies.calls,
-        )
+        name = next(one.text for one in mentions[0] if one.is_name)
+        is_redirected = copies and call in copies.calls
         if needs_declaration and not is_redirected:
             said = f"extern __typeof__(*{listing.source.spelling(mentions[0])}) {callee.name};"
         else:  # an unused variable would earn a warning
-            said = f"(void)sizeof({name});" * (name in own and statement.kind != "loop")
+            said = f"(void)sizeof({name});" if name in own and statement.kind != "loop" else ""
         if said and not listing.function.is_fortran:
             editor.around([statement], [editor.indent(statement) + said], [], Layer.REGION)
         if not is_redirected:

@@ -21,7 +21,7 @@ struct Pair {
 };
 
 static const double weights[3] = {0.25, 0.5, 0.125};
-static double table[3], now, tally;
+double table[3], now, tally;
 static double *heap;
 
 static double weighted(int k) { return weights[k % 3] * table[k % 3] + now; }

@@ -11,7 +11,7 @@ typedef struct {
     double peak, *now, *new;
 } Grid;
 
-static double gain = 0.5;
+double gain = 0.5;
 
 static double *zeros(size_t count) {
     double *made = calloc(count, sizeof *made);
