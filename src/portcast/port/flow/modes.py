@@ -10,7 +10,7 @@ _MODES = range(128)  # no conversion changes these
 
 
 def ruled_out(code: Code, caller: Function, call: Event, callee: Function) -> frozenset[Edge]:
-    """None if the call has a macro, whose value a patch must not rest on."""
+    """Empty if the call has a macro, whose value a patch must not rest on."""
     listing = code.listing_if_any(caller)
     if not listing or any(one.text in code.macros for one in listing.statement_of[call.position].head):
         return frozenset()

@@ -54,9 +54,9 @@ class MemoryAccess:
 
 
 def on_a_device(code: Code, function: Function) -> list[Event]:
-    """Its events, without those of its error checks and automatic arrays, which the host takes on."""
+    """Its events, without those of its error checks, its automatic arrays and its callees' pointers."""
     skipped = checked.skipped if (checked := code.shared(Checks).of_function(function)) else set()
-    skipped |= code.shared(automatics_of, function).events | lookups(code, function)
+    skipped |= code.shared(automatics_of, function).events | code.shared(lookups, function)
     return [one for one in function.events if one not in skipped]
 
 
@@ -153,7 +153,7 @@ class Body:
         is_loop = statement.kind == "loop"
         self.automatics = self.code.shared(automatics_in, listing, statement) if is_loop else Automatics()
         skipped |= self.asides.events | self.automatics.events
-        skipped |= lookups(self.code, self.function) if self._is_a_loop else set()
+        skipped |= self.code.shared(lookups, self.function) if self._is_a_loop else set()
         self.events = [one for one in listing.events(statement) if one not in skipped]
         self.stretch = stretch_of(self.code, self.function, self.events)
 

@@ -146,8 +146,9 @@ def _asking_numbers(code: Code) -> set[Function]:
     for function in list(code.pointers.copies):
         if any(one.symbol.rstrip("_") == "omp_get_thread_num" for one in function.calls):
             listing = code.listing_if_any(function)
-            if not listing or _ASKS_ITS_NUMBER.search(words(listing.root.tokens)):
-                waiting += [] if _only_reports(code, function) else [function]
+            asks = not listing or _ASKS_ITS_NUMBER.search(words(listing.root.tokens))
+            if asks and not _only_reports(code, function):
+                waiting.append(function)
     while waiting:
         if (function := waiting.pop()) not in found:
             found.add(function)
